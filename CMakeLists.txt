@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.22)
+project(tensorops VERSION 0.1.0 LANGUAGES C)
+
+option(TENSOROPS_CUDA "Build the CUDA library when the toolkit is found" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/ops/*.c core/io/*.c core/cpu/*.c)
+add_library(tensorops SHARED ${core_sources})
+set_target_properties(tensorops PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+target_include_directories(tensorops PRIVATE core)
+target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT_VERSION}")
+target_compile_options(tensorops PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
+target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+target_link_options(tensorops PRIVATE -Wl,-z,nodelete)

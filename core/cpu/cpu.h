@@ -1,0 +1,12 @@
+/* What the rest of the core sees of the CPU backend. */
+#ifndef TOPS_CPU_CPU_H
+#define TOPS_CPU_CPU_H
+
+#include "backend.h"
+
+extern const backend_table cpu_backend;
+
+int cpu_threads(void);
+void cpu_set_threads(int count);
+
+#endif

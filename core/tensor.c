@@ -1,0 +1,146 @@
+#include "tensor.h"
+
+/* Tensors without elements point here, so that no data pointer is NULL. */
+static _Alignas(16) char no_elements[1];
+
+static void tensor_clear(void *self)
+{
+    tops_tensor *x = self;
+    if (x->base)
+        tops_release(x->base);
+    else if (x->data != no_elements)
+        processor_release(x->on, x->data, tensor_bytes(x));
+}
+
+static tops_status tensor_header(processor *on, tops_dtype dtype, const tops_shape *shape,
+                                 tops_tensor **out, tops_error *err)
+{
+    TRY(dtype_check(dtype, err));
+    TRY(shape_check_dense(shape, tops_dtype_bytes(dtype), err));
+    tops_tensor *x;
+    TRY(object_new(sizeof *x, tensor_clear, &x, err));
+    x->data = no_elements;
+    x->on = on;
+    x->count = shape_product(shape, 0, shape->ndim);
+    x->shape = *shape;
+    x->dtype = dtype;
+    *out = x;
+    return TOPS_OK;
+}
+
+tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape, tops_tensor **out,
+                       tops_error *err)
+{
+    OWNED tops_tensor *x = NULL;
+    TRY(tensor_header(on, dtype, shape, &x, err));
+    if (x->count > 0) {
+        void *memory;
+        TRY(processor_allocate(on, tensor_bytes(x), &memory, err));
+        x->data = memory;
+    }
+    *out = MOVE(x);
+    return TOPS_OK;
+}
+
+tops_status tensor_view(const tops_tensor *x, int64_t byte_offset, tops_dtype dtype,
+                        const tops_shape *shape, tops_tensor **out, tops_error *err)
+{
+    tops_tensor *view;
+    TRY(tensor_header(x->on, dtype, shape, &view, err));
+    view->base = tops_retain(x->base ? x->base : x);
+    view->data = x->data + byte_offset;
+    view->read_only = x->read_only;
+    *out = view;
+    return TOPS_OK;
+}
+
+tops_status tensor_rows(const tops_tensor *x, int64_t start, int64_t stop, tops_tensor **out,
+                        tops_error *err)
+{
+    tops_shape shape = x->shape;
+    shape.sizes[0] = stop - start;
+    return tensor_view(x, start * tensor_bytes_from(x, 1), x->dtype, &shape, out, err);
+}
+
+tops_status tensor_new_rows(const tops_tensor *x, int64_t rows, tops_tensor **out, tops_error *err)
+{
+    tops_shape shape = x->shape;
+    shape.sizes[0] = rows;
+    return tensor_new(x->on, x->dtype, &shape, out, err);
+}
+
+tops_status tensor_read(const tops_tensor *x, int64_t position, tops_scalar *value, tops_error *err)
+{
+    _Alignas(16) char element[16];
+    int bytes = tops_dtype_bytes(x->dtype);
+    TRY(x->on->backend->download(x->on, element, x->data + position * bytes, bytes, err));
+    *value = number_at(element, x->dtype, 0);
+    return TOPS_OK;
+}
+
+tops_status tensor_read_id(const tops_tensor *ids, int64_t position, int64_t *id, tops_error *err)
+{
+    tops_scalar value;
+    TRY(tensor_read(ids, position, &value, err));
+    *id = value.integer;
+    return TOPS_OK;
+}
+
+phrase tensor_phrase(const tops_tensor *x)
+{
+    phrase said;
+    (void)snprintf(said.text, sizeof said.text, "%s %.180s on %s", tops_dtype_name(x->dtype),
+                   shape_phrase(&x->shape).text, x->on->name);
+    return said;
+}
+
+tops_status tensor_check_on(const tops_tensor *x, const char *name, const processor *on,
+                            tops_error *err)
+{
+    REQUIRE(x->on == on, "%s is %s, but the other input is on %s; move one with :to()", name,
+            tensor_phrase(x).text, on->name);
+    return TOPS_OK;
+}
+
+tops_status tensor_check_ndim(const tops_tensor *x, const char *name, int ndim, tops_error *err)
+{
+    REQUIRE(x->shape.ndim == ndim, "%s must have %d ax%ss, got %s", name, ndim,
+            ndim == 1 ? "i" : "e", tensor_phrase(x).text);
+    return TOPS_OK;
+}
+
+tops_status tensor_check_rows(const tops_tensor *x, const char *name, tops_error *err)
+{
+    REQUIRE(x->shape.ndim > 0, "%s must have at least 1 axis, got %s", name, tensor_phrase(x).text);
+    return TOPS_OK;
+}
+
+const tops_shape *tops_tensor_shape(const tops_tensor *x)
+{
+    return &x->shape;
+}
+
+int64_t tops_tensor_count(const tops_tensor *x)
+{
+    return x->count;
+}
+
+tops_dtype tops_tensor_dtype(const tops_tensor *x)
+{
+    return x->dtype;
+}
+
+tops_device tops_tensor_device(const tops_tensor *x)
+{
+    return x->on->id;
+}
+
+bool tops_tensor_is_read_only(const tops_tensor *x)
+{
+    return x->read_only;
+}
+
+void *tops_tensor_data(const tops_tensor *x)
+{
+    return x->data;
+}

@@ -1,0 +1,1 @@
+/* Reading and writing files. Include <tensorops.h>, not this file. */

@@ -1,0 +1,1 @@
+/* Strings and vocabularies. Include <tensorops.h>, not this file. */
