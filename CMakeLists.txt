@@ -1,17 +1,44 @@
 cmake_minimum_required(VERSION 3.22)
 project(tensorops VERSION 0.1.0 LANGUAGES C)
 
-option(TENSOROPS_CUDA "Build the CUDA library when the toolkit is found" ON)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
-endif()
+include(GNUInstallDirs)
+include(cmake/Options.cmake)
+include(cmake/Declarations.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/ops/*.c core/io/*.c core/cpu/*.c)
+
+file(GLOB public_headers CONFIGURE_DEPENDS core/tensorops/*.h)
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
+file(GLOB cuda_sources CONFIGURE_DEPENDS core/cuda/*.cu)
+
 add_library(tensorops SHARED ${core_sources})
-set_target_properties(tensorops PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
-target_include_directories(tensorops PRIVATE core)
+tensorops_embed_declarations(tensorops ${PROJECT_SOURCE_DIR}/core/tensorops.h ${public_headers})
+set_target_properties(tensorops PROPERTIES
+  C_STANDARD 11 C_STANDARD_REQUIRED ON C_VISIBILITY_PRESET hidden)
+target_include_directories(tensorops PUBLIC core)
 target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT_VERSION}")
-target_compile_options(tensorops PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
+# Without contraction, a result does not depend on which vector instructions computed it.
+target_compile_options(tensorops PRIVATE
+  -ffp-contract=off -fno-semantic-interposition
+  -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla
+  $<$<BOOL:${TENSOROPS_WERROR}>:-Werror>)
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
-target_link_options(tensorops PRIVATE -Wl,-z,nodelete)
+# OpenMP's threads outlive dlclose, so the code that they run must stay mapped.
+target_link_options(tensorops PRIVATE LINKER:-z,nodelete)
+
+if(TENSOROPS_SANITIZE)
+  target_compile_options(tensorops PRIVATE
+    -fsanitize=${TENSOROPS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  target_link_options(tensorops PRIVATE -fsanitize=${TENSOROPS_SANITIZE})
+endif()
+
+if(TENSOROPS_CUDA AND cuda_sources)
+  include(cmake/Cuda.cmake)
+endif()
+
+install(TARGETS tensorops)
+install(FILES core/tensorops.h TYPE INCLUDE)
+install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensorops)
+if(TENSOROPS_LUA_DIR)
+  install(DIRECTORY lua/ DESTINATION ${TENSOROPS_LUA_DIR} FILES_MATCHING PATTERN *.lua)
+endif()
