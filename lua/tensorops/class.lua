@@ -1,0 +1,238 @@
+-- Makes a type of value: a cdata box around a counted handle, with its fields and methods.
+local call = require("tensorops.call")
+local entry = require("tensorops.entry")
+local native = require("tensorops.native")
+local words = require("tensorops.words")
+
+local C, istype, fail = native.C, native.istype, entry.fail
+
+local class = {}
+
+---What every value has.
+---@class tensorops.Value
+local Value = {}
+
+---Releases the value now, without waiting for the collector. Its views live on.
+function Value:free()
+  local box = self --[[@as any]]
+  C.tops_release(box._handle)
+  box._handle = nil
+end
+
+---The binding's side of a type. Its modules fill in the methods, the fields and the hooks.
+---@class tensorops.Class
+---@field name string
+---@field methods table<string, function>
+---@field fields table<string, fun(self: any): any> What `v.name` gives.
+---@field length fun(self: any): integer The hook for `#v`.
+---@field describe fun(self: any): string The hook for `tostring(v)`.
+---@field at? fun(self: any, position: integer): any The hook for `v[i]`, with `i` in range.
+---@field set? fun(self: any, position: integer, value: any) The hook for `v[i] = value`.
+---@field is fun(value: any): boolean
+---@field handle fun(value: any, name?: string): any Checks a value; valid until the op returns.
+---@field handles fun(list: any[], name: string): any The same for a list, as a C array.
+---@field slots fun(count: integer): any A C array for handles to be written to.
+---@field adopt fun(handle: any): any Boxes a handle that is ours to release.
+---@field share fun(handle: any): any Boxes a borrowed handle.
+---@field make fun(c_function: any, ...): any Calls a function whose last result is a handle.
+---@field make_pair fun(c_function: any, ...): any, any The same for two handles.
+---@field move fun(c_function: any, value: any, device: integer): any Calls a `to` function.
+
+---@type tensorops.Class[]
+local defined = {}
+
+---The name of a value's type, or nil if it is not one of ours.
+---@param value any
+---@return string?
+function class.name_of(value)
+  for _, kind in ipairs(defined) do
+    if kind.is(value) then
+      return kind.name
+    end
+  end
+  return nil
+end
+
+---Any Lua value, as a message names it.
+---@param value any
+---@return string
+function class.phrase(value)
+  local name, lua_type = class.name_of(value), type(value)
+  if name or lua_type == "table" or lua_type == "function" then
+    return "a " .. (name or lua_type)
+  elseif lua_type == "string" then
+    return words.quote(value)
+  end
+  return lua_type == "number" and words.number(value) or tostring(value)
+end
+
+local int64, uint64 = native.ctype("int64_t"), native.ctype("uint64_t")
+
+---@param kind tensorops.Class
+---@param self any
+---@param key any
+---@return integer
+local function position_in(kind, self, key)
+  local position = (istype(int64, key) or istype(uint64, key)) and tonumber(key) or key
+  if type(position) ~= "number" or position % 1 ~= 0 then
+    fail("a position must be a whole number, got %s", class.phrase(key))
+  end
+  local length = kind.length(self)
+  if position < 0 or position >= length then
+    local last = length > 0 and ", so the last is " .. words.number(length - 1) or ""
+    local message = "position %s is out of range for a %s of length %s; positions count from 0%s"
+    fail(message, words.number(position), kind.name, words.number(length), last)
+  end
+  return position
+end
+
+---Gives the method or field of that name as a public function, and whether it is a field.
+---@param kind tensorops.Class
+---@param key string
+---@return function, boolean
+local function publish_member(kind, key)
+  if kind.fields[key] then
+    return entry.publish(key, kind.fields[key]), true
+  elseif not kind.methods[key] then
+    local known = words.keys(kind.methods)
+    for _, field in ipairs(words.keys(kind.fields)) do
+      known[#known + 1] = field
+    end
+    local suggestion = words.suggestion(key, known)
+    fail("a %s has no field or method %s; %s", kind.name, words.quote(key), suggestion)
+  end
+  local function check_self(self)
+    if not kind.is(self) then
+      local message = "must be called on a %s with a colon, as in v:%s(...); got %s in its place"
+      fail(message, kind.name, key, class.phrase(self))
+    end
+  end
+  return entry.publish(key, kind.methods[key], check_self), false
+end
+
+---@param kind tensorops.Class
+---@return table
+local function metatable_of(kind)
+  local methods, fields = {}, {}
+  local at = entry.publish("index", function(self, key)
+    if not kind.at then
+      fail("a %s cannot be indexed by position", kind.name)
+    end
+    return kind.at(self, position_in(kind, self, key))
+  end)
+  local metatable = { __gc = Value.free }
+
+  function metatable.__index(self, key)
+    if methods[key] then
+      return methods[key]
+    elseif fields[key] then
+      return (fields[key](self))
+    elseif type(key) ~= "string" then
+      return (at(self, key))
+    end
+    local member, is_field = publish_member(kind, key)
+    local members = is_field and fields or methods
+    members[key] = member
+    return self[key]
+  end
+  metatable.__newindex = entry.publish("index", function(self, key, value)
+    if not kind.set or type(key) == "string" then
+      fail("cannot assign to %s of a %s, which is read-only", class.phrase(key), kind.name)
+    end
+    kind.set(self, position_in(kind, self, key), value)
+  end)
+  metatable.__len = entry.publish("length", function(self)
+    return kind.length(self)
+  end)
+  metatable.__tostring = entry.publish("tostring", function(self)
+    return self._handle == nil and kind.name .. " (freed)" or kind.describe(self)
+  end)
+  return metatable
+end
+
+---Adds the functions that take handles out of boxes.
+---@param kind tensorops.Class
+---@param box any
+---@param c_type string
+local function add_unboxing(kind, box, c_type)
+  local handle_array = native.ctype("const " .. c_type .. " *[?]")
+
+  local function refuse(value, name)
+    if kind.is(value) then
+      fail("%s was freed, and cannot be used", name or "this " .. kind.name)
+    end
+    fail("%s must be a %s, got %s", name or "the argument", kind.name, class.phrase(value))
+  end
+
+  function kind.is(value)
+    return istype(box, value)
+  end
+
+  function kind.handle(value, name)
+    if not istype(box, value) or value._handle == nil then
+      refuse(value, name)
+    end
+    return entry.keep(value)._handle
+  end
+
+  function kind.handles(list, name)
+    local handles = handle_array(#entry.keep(list))
+    for i = 1, #list do
+      local value = list[i]
+      if not istype(box, value) or value._handle == nil then
+        refuse(value, ("%s[%d]"):format(name, i))
+      end
+      handles[i - 1] = value._handle
+    end
+    return handles
+  end
+end
+
+---Adds the functions that put handles into boxes.
+---@param kind tensorops.Class
+---@param box any
+---@param c_type string
+local function add_boxing(kind, box, c_type)
+  kind.slots = native.ctype(c_type .. " *[?]")
+  kind.adopt = box
+  local first, second = kind.slots(1), kind.slots(1)
+
+  function kind.share(handle)
+    return box(C.tops_retain(handle))
+  end
+
+  function kind.make(c_function, ...)
+    call.checked(c_function, call.append(first, ...))
+    return (box(first[0]))
+  end
+
+  function kind.make_pair(c_function, ...)
+    call.checked(c_function, call.append(second, call.append(first, ...)))
+    return box(first[0]), (box(second[0]))
+  end
+
+  function kind.move(c_function, value, device)
+    local moved = kind.make(c_function, kind.handle(value), device)
+    if moved._handle ~= value._handle then
+      return moved
+    end
+    Value.free(moved)
+    return value
+  end
+end
+
+---Defines a type of value over a C handle type.
+---@param name string
+---@param c_type string
+---@return tensorops.Class
+function class.define(name, c_type)
+  local kind = { name = name, methods = { free = Value.free }, fields = {} } --[[@as any]]
+  local layout = native.ctype(("struct { %s *_handle; }"):format(c_type))
+  local box = native.metatype(layout, metatable_of(kind))
+  add_unboxing(kind, box, c_type)
+  add_boxing(kind, box, c_type)
+  defined[#defined + 1] = kind
+  return kind
+end
+
+return class

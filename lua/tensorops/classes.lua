@@ -1,0 +1,9 @@
+-- The types that ops take and give. Each gets its methods from the folder of its name.
+local class = require("tensorops.class")
+
+return {
+  tensor = class.define("Tensor", "tops_tensor"),
+  ragged = class.define("Ragged", "tops_ragged"),
+  sparse = class.define("Sparse", "tops_sparse"),
+  forest = class.define("Forest", "tops_forest"),
+}

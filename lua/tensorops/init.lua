@@ -1,0 +1,47 @@
+-- Gathers the modules, and gives their functions to the user.
+local class = require("tensorops.class")
+local entry = require("tensorops.entry")
+local words = require("tensorops.words")
+
+require("tensorops.runtime")
+require("tensorops.tensor.make")
+require("tensorops.tensor.look")
+
+---Copies a table of functions, making each one public and any other name an error.
+---@param namespace table<string, any>
+---@param path string
+---@return any
+local function publish(namespace, path)
+  local public, metatable = {}, {}
+
+  local function refuse_colon(first, name)
+    if rawequal(first, public) then
+      entry.fail("must be called with a dot, as in %s.%s(...)", path, name)
+    end
+  end
+  for name, member in pairs(namespace) do
+    if type(member) == "function" then
+      member = entry.publish(name, member, refuse_colon)
+    elseif type(member) == "table" then
+      member = publish(member, path .. "." .. name)
+    end
+    public[name] = member
+  end
+
+  function metatable.__index(_, key)
+    if type(key) == "string" then
+      local suggestion = words.suggestion(key, words.keys(namespace))
+      entry.fail("%s has no field %s; %s", path, class.phrase(key), suggestion)
+    end
+  end
+  local callable = getmetatable(namespace)
+  if callable then
+    metatable.__call = entry.publish(path:match("[^.]*$"), callable.__call)
+  end
+  return setmetatable(public, metatable)
+end
+
+---@type tensorops
+local T = publish(require("tensorops.namespace"), "T")
+
+return T

@@ -1,0 +1,113 @@
+-- The wording that messages share.
+local words = {}
+
+local LONGEST_QUOTE = 60
+
+---Quotes a user's text, with no control character left to act on a terminal.
+---@param text string
+---@return string
+function words.quote(text)
+  local shown = #text > LONGEST_QUOTE and text:sub(1, LONGEST_QUOTE) .. "..." or text
+  local escaped = shown:gsub("%c", function(character)
+    return ("\\%03d"):format(character:byte())
+  end)
+  return '"' .. escaped .. '"'
+end
+
+---A number, or an int64 cdata, with all the digits that tell it from its neighbours.
+---@param number any
+---@return string
+function words.number(number)
+  if type(number) ~= "number" then
+    return (tostring(number):gsub("U?LL$", ""))
+  elseif number % 1 == 0 and math.abs(number) <= 2 ^ 64 then
+    return ("%.0f"):format(number)
+  end
+  local short = tostring(number)
+  return tonumber(short) == number and short or ("%.17g"):format(number)
+end
+
+---"1 tree", "2 trees".
+---@param count integer
+---@param noun string
+---@return string
+function words.count(count, noun)
+  return ("%s %s%s"):format(words.number(count), noun, count == 1 and "" or "s")
+end
+
+---"[2, 3]".
+---@param sizes integer[]
+---@return string
+function words.shape(sizes)
+  local texts = {}
+  for axis, size in ipairs(sizes) do
+    texts[axis] = words.number(size)
+  end
+  return "[" .. table.concat(texts, ", ") .. "]"
+end
+
+---The keys of a table, in order.
+---@param set table<string, any>
+---@return string[]
+function words.keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+---'"a", "b" or "c"'.
+---@param names string[]
+---@return string
+function words.alternatives(names)
+  local last = '"' .. names[#names] .. '"'
+  return #names == 1 and last or '"' .. table.concat(names, '", "', 1, #names - 1) .. '" or ' .. last
+end
+
+---The edits that turn one word into another, a swap of neighbours counting as one.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local rows = {}
+  for i = 0, #a do
+    local row = { [0] = i }
+    for j = 1, #b do
+      if i == 0 then
+        row[j] = j
+      else
+        local change = a:byte(i) == b:byte(j) and 0 or 1
+        row[j] = math.min(rows[i - 1][j] + 1, row[j - 1] + 1, rows[i - 1][j - 1] + change)
+        if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+          row[j] = math.min(row[j], rows[i - 2][j - 2] + 1)
+        end
+      end
+    end
+    rows[i] = row
+  end
+  return rows[#a][#b]
+end
+
+---'did you mean "shape"?', naming the nearest of the known names.
+---@param name string
+---@param known string[]
+---@return string
+function words.suggestion(name, known)
+  name = name:sub(1, LONGEST_QUOTE):lower()
+  local nearest, least = nil, math.huge
+  for _, candidate in ipairs(known) do
+    local edits = distance(name, candidate)
+    -- A shortened or lengthened name is nearer than its count of edits says.
+    if #name > 2 and (candidate:find(name, 1, true) or name:find(candidate, 1, true)) then
+      edits = 1 + edits / LONGEST_QUOTE
+    end
+    if edits < least then
+      nearest, least = candidate, edits
+    end
+  end
+  return ('did you mean "%s"?'):format(nearest)
+end
+
+return words
