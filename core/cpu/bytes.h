@@ -1,0 +1,102 @@
+/* Copying and filling runs of bytes that are often too short to be worth a call to memcpy. */
+#ifndef TOPS_CPU_BYTES_H
+#define TOPS_CPU_BYTES_H
+
+#include "cpu/work.h"
+
+#include <string.h>
+
+enum { PATTERN_BYTES = 2048 };
+
+#ifdef __x86_64__
+FOR_AVX512 static inline void copy_masked(char *dst, const char *src, int64_t bytes)
+{
+    for (; bytes > 32; bytes -= 32, dst += 32, src += 32)
+        _mm256_storeu_si256((void *)dst, _mm256_loadu_si256((const void *)src));
+    __mmask32 mask = _bzhi_u32(~0u, (unsigned)bytes);
+    _mm256_mask_storeu_epi8(dst, mask, _mm256_maskz_loadu_epi8(mask, src));
+}
+#endif
+
+/* Copies from `piece` to twice that many bytes, as two pieces that may overlap. */
+INLINE void copy_ends(char *dst, const char *src, int64_t bytes, int64_t piece)
+{
+    memcpy(dst, src, (size_t)piece);
+    memcpy(dst + bytes - piece, src + bytes - piece, (size_t)piece);
+}
+
+INLINE void copy_bytes(simd_level simd, char *dst, const char *src, int64_t bytes)
+{
+    (void)simd;
+    if (__builtin_constant_p(bytes)) {
+        memcpy(dst, src, (size_t)bytes);
+        return;
+    }
+#ifdef __x86_64__
+    if (simd == SIMD_AVX512) {
+        copy_masked(dst, src, bytes);
+        return;
+    }
+#endif
+    if (bytes > 32) {
+        for (int64_t at = 0; at < bytes - 32; at += 32)
+            memcpy(dst + at, src + at, 32);
+        memcpy(dst + bytes - 32, src + bytes - 32, 32);
+    } else if (bytes >= 16) {
+        copy_ends(dst, src, bytes, 16);
+    } else if (bytes >= 8) {
+        copy_ends(dst, src, bytes, 8);
+    } else if (bytes >= 4) {
+        copy_ends(dst, src, bytes, 4);
+    } else if (bytes >= 2) {
+        copy_ends(dst, src, bytes, 2);
+    } else if (bytes == 1) {
+        *dst = *src;
+    }
+}
+
+INLINE void copy_rows_of(int64_t bytes, simd_level simd, char *dst, int64_t dst_stride,
+                         const char *src, int64_t src_stride, int64_t rows)
+{
+    for (int64_t row = 0; row < rows; row++)
+        copy_bytes(simd, dst + row * dst_stride, src + row * src_stride, bytes);
+}
+
+INLINE void copy_rows(simd_level simd, char *dst, int64_t dst_stride, const char *src,
+                      int64_t src_stride, int64_t rows, int64_t bytes)
+{
+    WITH_BYTES(copy_rows_of, bytes, simd, dst, dst_stride, src, src_stride, rows)
+}
+
+/* A value repeated without end, held as `size` bytes that are whole copies of it. */
+typedef struct {
+    const char *bytes;
+    int64_t size;
+    _Alignas(CACHE_LINE) char copies[PATTERN_BYTES];
+} pattern;
+
+/* `longest` bounds the runs that will be written, so that a small job prepares little. */
+static inline void pattern_start(pattern *out, const void *value, int64_t bytes, int64_t longest)
+{
+    out->bytes = value;
+    out->size = bytes;
+    if (bytes > PATTERN_BYTES / 2)
+        return;
+    out->bytes = memcpy(out->copies, value, (size_t)bytes);
+    for (; out->size < longest && out->size <= PATTERN_BYTES / 2; out->size *= 2)
+        memcpy(out->copies + out->size, out->copies, (size_t)out->size);
+}
+
+/* Writes the pattern's bytes from `start` on. */
+INLINE void pattern_write(simd_level simd, char *dst, const pattern *fill, int64_t start,
+                          int64_t bytes)
+{
+    int64_t phase = start < fill->size ? start : start % fill->size;
+    for (int64_t done = 0; done < bytes; phase = 0) {
+        int64_t piece = least(bytes - done, fill->size - phase);
+        copy_bytes(simd, dst + done, fill->bytes + phase, piece);
+        done += piece;
+    }
+}
+
+#endif

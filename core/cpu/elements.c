@@ -1,0 +1,140 @@
+/* Arithmetic on each element alone. */
+#include "cpu/primitives.h"
+#include "dtype.h"
+
+/* A conversion goes a batch at a time through the widest dtype of its source's kind, which holds
+ * every value exactly. That takes 48 typed loops, where one for each pair would take 144. */
+enum { CONVERT_BATCH = 256 };
+
+INLINE tops_dtype widest_like(tops_dtype dtype)
+{
+    if (dtype == TOPS_COMPLEX64 || dtype == TOPS_COMPLEX128)
+        return TOPS_COMPLEX128;
+    bool is_float = dtype == TOPS_FLOAT16 || dtype == TOPS_BFLOAT16 || dtype == TOPS_FLOAT32 ||
+                    dtype == TOPS_FLOAT64;
+    return is_float ? TOPS_FLOAT64 : TOPS_INT64;
+}
+
+INLINE void convert_run(tops_dtype to, tops_dtype from, void *restrict dst,
+                        const void *restrict src, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        number_store(dst, to, i, number_at(src, from, i));
+}
+
+INLINE void widen(tops_dtype from, void *wide, const void *src, int64_t count)
+{
+    convert_run(widest_like(from), from, wide, src, count);
+}
+
+INLINE void narrow_from(tops_dtype from, tops_dtype to, void *dst, const void *wide, range batch,
+                        int64_t *first_lost)
+{
+    int64_t count = range_size(batch), lost = 0;
+    convert_run(to, from, dst, wide, count);
+    if (!first_lost)
+        return;
+    for (int64_t i = 0; i < count; i++)
+        lost += !dtype_holds(to, number_at(wide, from, i));
+    for (int64_t i = 0; lost; i++) {
+        if (!dtype_holds(to, number_at(wide, from, i))) {
+            note_fault(first_lost, batch.begin + i);
+            return;
+        }
+    }
+}
+
+INLINE void narrow(tops_dtype to, tops_dtype from, void *dst, const void *wide, range batch,
+                   int64_t *first_lost)
+{
+    switch (from) {
+        CONSTANT_CASE(TOPS_INT64, narrow_from, to, dst, wide, batch, first_lost)
+        CONSTANT_CASE(TOPS_FLOAT64, narrow_from, to, dst, wide, batch, first_lost)
+    default:
+        narrow_from(TOPS_COMPLEX128, to, dst, wide, batch, first_lost);
+    }
+}
+
+INLINE void convert_tile(const void *context, tile part)
+{
+    const convert_job *job = context;
+    tops_dtype through = widest_like(job->src_dtype);
+    int64_t src_bytes = tops_dtype_bytes(job->src_dtype),
+            dst_bytes = tops_dtype_bytes(job->dst_dtype);
+    _Alignas(CACHE_LINE) union {
+        int64_t integers[CONVERT_BATCH];
+        double reals[2 * CONVERT_BATCH];
+    } widened;
+
+    for (int64_t at = part.rows.begin; at < part.rows.end; at += CONVERT_BATCH) {
+        range batch = {at, least(at + CONVERT_BATCH, part.rows.end)};
+        const void *src = (const char *)job->src + at * src_bytes;
+        if (job->src_dtype != through) {
+            WITH_DTYPE(widen, job->src_dtype, &widened, src, range_size(batch))
+            src = &widened;
+        }
+        WITH_DTYPE(narrow, job->dst_dtype, through, (char *)job->dst + at * dst_bytes, src, batch,
+                   job->first_lost)
+    }
+}
+VECTORISED(convert_tile);
+
+CPU_PRIMITIVE(convert)
+{
+    if (job->first_lost)
+        *job->first_lost = NONE;
+    run_tiles(tile_items(job->count, sizeof(double)), BEST(convert_tile), job);
+    return TOPS_OK;
+}
+
+INLINE void generate_as(tops_dtype dtype, generate_job job, range elements)
+{
+    job.dtype = dtype;
+    for (int64_t i = elements.begin; i < elements.end; i++)
+        generate_element(&job, i);
+}
+
+static void generate_tile(const void *context, tile part)
+{
+    const generate_job *job = context;
+    WITH_DTYPE(generate_as, job->dtype, *job, part.rows)
+}
+
+CPU_PRIMITIVE(generate)
+{
+    /* A random number takes about as long as moving a cache line. */
+    bool is_range = job->kind == GENERATE_INTEGER_RANGE || job->kind == GENERATE_REAL_RANGE;
+    run_tiles(tile_items(job->count, is_range ? 8 : CACHE_LINE), generate_tile, job);
+    return TOPS_OK;
+}
+
+/* Each row is divided as a job of one endless row, whose divisor the compiler can hoist. */
+INLINE void divide_as(tops_dtype dtype, const divide_rows_job *job, tile part)
+{
+    int64_t bytes = tops_dtype_bytes(dtype);
+    for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
+        int64_t divisor = id_at(job->divisors, row);
+        int64_t offset = (row * job->width + part.columns.begin) * bytes;
+        divide_rows_job one = {(char *)job->dst + offset,
+                               (const char *)job->src + offset,
+                               dtype,
+                               {&divisor, true},
+                               1,
+                               INT64_MAX};
+        for (int i = 0; i < (int)range_size(part.columns); i++)
+            divide_element(&one, i);
+    }
+}
+
+INLINE void divide_tile(const void *context, tile part)
+{
+    const divide_rows_job job = *(const divide_rows_job *)context;
+    WITH_FLOAT_DTYPE(divide_as, job.dtype, &job, part)
+}
+VECTORISED(divide_tile);
+
+CPU_PRIMITIVE(divide_rows)
+{
+    run_tiles(tile_rows(job->rows, job->width, sizeof(double)), BEST(divide_tile), job);
+    return TOPS_OK;
+}

@@ -1,0 +1,237 @@
+/* The weighted sums of tree convolution: tree2col, its transpose and col2tree. */
+#include "cpu/primitives.h"
+#include "cpu/segments.h"
+
+enum { PLANES = 3, TOP_PLANE = 2, SUM_COLUMNS = 256 };
+
+typedef struct {
+    double of[PLANES];
+} plane_weights;
+
+INLINE plane_weights weights_at(const patch_weights *weights, int64_t node, int64_t distance)
+{
+    int64_t siblings = id_at(weights->siblings, node);
+    double place =
+        siblings > 1 ? (double)id_at(weights->ranks, node) / (double)(siblings - 1) : 0.5;
+    double down = (double)distance / (double)weights->reach;
+    double leading = down * place, trailing = down * (1 - leading);
+    return weights->mirrored ? (plane_weights){{trailing, leading, 1 - down}}
+                             : (plane_weights){{leading, trailing, 1 - down}};
+}
+
+/* The running sums of some columns: in double for float64, and otherwise in float. */
+typedef union {
+    _Alignas(CACHE_LINE) float narrow[PLANES][SUM_COLUMNS];
+    double wide[PLANES][SUM_COLUMNS];
+} plane_sums;
+
+INLINE double sum_at(tops_dtype dtype, const plane_sums *sums, int plane, int64_t i)
+{
+    return dtype == TOPS_FLOAT64 ? sums->wide[plane][i] : sums->narrow[plane][i];
+}
+
+INLINE void sum_set(tops_dtype dtype, plane_sums *sums, int plane, int64_t i, double value)
+{
+    if (dtype == TOPS_FLOAT64)
+        sums->wide[plane][i] = value;
+    else
+        sums->narrow[plane][i] = (float)value;
+}
+
+INLINE void sum_add(tops_dtype dtype, plane_sums *sums, int plane, int64_t i, double weight,
+                    double value)
+{
+    if (dtype == TOPS_FLOAT64)
+        sums->wide[plane][i] += weight * value;
+    else
+        sums->narrow[plane][i] += (float)weight * (float)value;
+}
+
+/* Some columns of the rows of a matrix of real floats. */
+typedef struct {
+    tops_dtype dtype;
+    int64_t stride, first, count;
+} column_strip;
+
+INLINE double strip_at(column_strip strip, const void *data, int64_t row, int64_t i)
+{
+    return number_at(data, strip.dtype, row * strip.stride + strip.first + i).real;
+}
+
+/* Where a column's planes start in a matrix of [rows, stride, PLANES]. */
+INLINE int64_t planes_start(column_strip strip, int64_t row, int64_t i)
+{
+    return (row * strip.stride + strip.first + i) * PLANES;
+}
+
+/* A node weighs (0, 0, 1) in its own patch. */
+INLINE void start_planes(column_strip strip, plane_sums *restrict sums, const void *x, int64_t node)
+{
+    for (int64_t i = 0; i < strip.count; i++)
+        for (int plane = 0; plane < PLANES; plane++)
+            sum_set(strip.dtype, sums, plane, i,
+                    plane == TOP_PLANE ? strip_at(strip, x, node, i) : 0);
+}
+
+INLINE void add_to_planes(column_strip strip, plane_sums *restrict sums, plane_weights weights,
+                          const void *x, int64_t node)
+{
+    for (int64_t i = 0; i < strip.count; i++)
+        for (int plane = 0; plane < PLANES; plane++)
+            sum_add(strip.dtype, sums, plane, i, weights.of[plane], strip_at(strip, x, node, i));
+}
+
+INLINE void store_planes(column_strip strip, void *restrict dst, int64_t node,
+                         const plane_sums *sums)
+{
+    for (int64_t i = 0; i < strip.count; i++)
+        for (int plane = 0; plane < PLANES; plane++)
+            number_store(dst, strip.dtype, planes_start(strip, node, i) + plane,
+                         real_scalar(sum_at(strip.dtype, sums, plane, i)));
+}
+
+typedef struct {
+    sum_patches_job job;
+    double *carries; /* [stretches, PLANES, width] */
+} patch_plan;
+
+INLINE double *carry_at(const patch_plan *plan, int64_t stretch, int plane, column_strip strip)
+{
+    return plan->carries + (stretch * PLANES + plane) * strip.stride + strip.first;
+}
+
+INLINE void add_members(column_strip strip, plane_sums *sums, const sum_patches_job *job,
+                        int64_t head, range members)
+{
+    for (int64_t at = members.begin; at < members.end; at++) {
+        int64_t node = id_at(job->members, at);
+        int64_t distance =
+            job->depths.data ? id_at(job->depths, node) - id_at(job->depths, head) : 1;
+        add_to_planes(strip, sums, weights_at(&job->weights, node, distance), job->x, node);
+    }
+}
+
+INLINE void carry_as(tops_dtype dtype, const patch_plan *plan, tile part)
+{
+    int64_t head;
+    range members = sum_carried_steps(plan->job.patches, part.rows, &head);
+    if (members.begin >= members.end)
+        return;
+    column_strip strip = {dtype, plan->job.width, part.columns.begin, range_size(part.columns)};
+    plane_sums sums;
+    memset(&sums, 0, sizeof sums);
+    add_members(strip, &sums, &plan->job, head, members);
+    for (int plane = 0; plane < PLANES; plane++)
+        for (int64_t i = 0; i < strip.count; i++)
+            carry_at(plan, part.rows.begin / SUM_STRETCH, plane, strip)[i] =
+                sum_at(dtype, &sums, plane, i);
+}
+
+INLINE void carry_tile(const void *context, tile part)
+{
+    const patch_plan plan = *(const patch_plan *)context;
+    WITH_FLOAT_DTYPE(carry_as, plan.job.dtype, &plan, part)
+}
+VECTORISED(carry_tile);
+
+INLINE void sum_patches_as(tops_dtype dtype, const patch_plan *plan, tile part)
+{
+    const sum_patches_job *job = &plan->job;
+    column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
+    range heads = path_segments_starting((segment_path){job->patches, 1}, part.rows);
+    for (int64_t head = heads.begin; head < heads.end; head++) {
+        sum_terms terms = sum_terms_of(job->patches, head, part.rows);
+        plane_sums sums;
+        start_planes(strip, &sums, job->x, head);
+        add_members(strip, &sums, job, head, terms.steps);
+        for (int64_t carry = terms.carries.begin; carry < terms.carries.end; carry++)
+            for (int plane = 0; plane < PLANES; plane++)
+                for (int64_t i = 0; i < strip.count; i++)
+                    sum_add(dtype, &sums, plane, i, 1, carry_at(plan, carry, plane, strip)[i]);
+        store_planes(strip, job->dst, head, &sums);
+    }
+}
+
+INLINE void sum_patches_tile(const void *context, tile part)
+{
+    const patch_plan plan = *(const patch_plan *)context;
+    WITH_FLOAT_DTYPE(sum_patches_as, plan.job.dtype, &plan, part)
+}
+VECTORISED(sum_patches_tile);
+
+CPU_PRIMITIVE(sum_patches)
+{
+    int64_t row_bytes = job->width * PLANES * (int64_t)sizeof(double);
+    tiling grid = sum_tiling(job->patches, job->width, SUM_COLUMNS, row_bytes);
+    patch_plan plan = {.job = *job};
+    SCRATCH carries = {0};
+    if (job->longest > SUM_STRETCH) {
+        TRY(scratch_new(on, divide_up(grid.rows, SUM_STRETCH) * row_bytes, &carries, err));
+        plan.carries = carries.data;
+        run_tiles(grid, BEST(carry_tile), &plan);
+    }
+    run_tiles(grid, BEST(sum_patches_tile), &plan);
+    return TOPS_OK;
+}
+
+INLINE void spread_to_planes(column_strip strip, const sum_ancestors_job *job, int64_t node)
+{
+    plane_sums sums;
+    start_planes(strip, &sums, job->src, node);
+    int64_t head = id_at(job->parents, node);
+    for (int64_t distance = 1; distance < job->weights.depth && head != NONE; distance++) {
+        add_to_planes(strip, &sums, weights_at(&job->weights, node, distance), job->src, head);
+        head = id_at(job->parents, head);
+    }
+    store_planes(strip, job->dst, node, &sums);
+}
+
+INLINE double plane_at(column_strip strip, const void *cols, int64_t row, int64_t i, int plane)
+{
+    return number_at(cols, strip.dtype, planes_start(strip, row, i) + plane).real;
+}
+
+INLINE void collect_from_planes(column_strip strip, const sum_ancestors_job *job, int64_t node)
+{
+    plane_sums sums;
+    for (int64_t i = 0; i < strip.count; i++)
+        sum_set(strip.dtype, &sums, 0, i, plane_at(strip, job->src, node, i, TOP_PLANE));
+    int64_t head = id_at(job->parents, node);
+    for (int64_t distance = 1; distance < job->weights.depth && head != NONE; distance++) {
+        plane_weights weights = weights_at(&job->weights, node, distance);
+        for (int64_t i = 0; i < strip.count; i++)
+            for (int plane = 0; plane < PLANES; plane++)
+                sum_add(strip.dtype, &sums, 0, i, weights.of[plane],
+                        plane_at(strip, job->src, head, i, plane));
+        head = id_at(job->parents, head);
+    }
+    for (int64_t i = 0; i < strip.count; i++)
+        number_store(job->dst, strip.dtype, node * strip.stride + strip.first + i,
+                     real_scalar(sum_at(strip.dtype, &sums, 0, i)));
+}
+
+INLINE void sum_ancestors_as(tops_dtype dtype, const sum_ancestors_job *job, tile part)
+{
+    column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
+    for (int64_t node = part.rows.begin; node < part.rows.end; node++) {
+        if (job->from_planes)
+            collect_from_planes(strip, job, node);
+        else
+            spread_to_planes(strip, job, node);
+    }
+}
+
+INLINE void sum_ancestors_tile(const void *context, tile part)
+{
+    const sum_ancestors_job job = *(const sum_ancestors_job *)context;
+    WITH_FLOAT_DTYPE(sum_ancestors_as, job.dtype, &job, part)
+}
+VECTORISED(sum_ancestors_tile);
+
+CPU_PRIMITIVE(sum_ancestors)
+{
+    tiling grid = tile_rows(job->nodes, job->width, (PLANES + 1) * sizeof(float));
+    grid.tile_columns = SUM_COLUMNS;
+    run_tiles(grid, BEST(sum_ancestors_tile), job);
+    return TOPS_OK;
+}

@@ -1,0 +1,294 @@
+/* A stable radix sort. Passes over memory split the pairs by their top digits into buckets that
+ * fit the cache; each bucket is then sorted there, from its lowest digit up. */
+#include "cpu/primitives.h"
+
+#include <string.h>
+
+enum {
+    MAX_DIGIT_BITS = 11,
+    MAX_DIGITS = 1 << MAX_DIGIT_BITS,
+    INSERTION_PAIRS = 24,   /* too few to be worth counting digits */
+    AIMED_PAIRS = 1 << 12,  /* the size of bucket that a split aims for */
+    CACHED_PAIRS = 1 << 16, /* a larger bucket is split again */
+    SPLIT_TILES_A_THREAD = 4,
+};
+
+typedef struct {
+    id_array keys, payload;
+} pairs;
+
+/* The pairs at start..start + count - 1, whose keys agree in all but their low `bits`. */
+typedef struct {
+    int64_t start, count;
+    int bits;
+} bucket;
+
+typedef struct {
+    int shift, bits;
+} digit;
+
+INLINE int64_t digit_of(int64_t key, digit place)
+{
+    return key >> place.shift & (((int64_t)1 << place.bits) - 1);
+}
+
+static int bits_in(int64_t value)
+{
+    return 64 - __builtin_clzll((uint64_t)value | 1);
+}
+
+static int64_t id_bytes(id_array ids)
+{
+    return ids.wide ? 8 : 4;
+}
+
+/* Room for `count` pairs of these widths takes this many bytes, with each array aligned. */
+static int64_t pairs_bytes(pairs like, int64_t count)
+{
+    return divide_up(count, CACHE_LINE) * CACHE_LINE *
+           (id_bytes(like.keys) + id_bytes(like.payload));
+}
+
+static pairs pairs_in(char *room, pairs like, int64_t count)
+{
+    id_array keys = {room, like.keys.wide};
+    id_array after = ids_from(keys, divide_up(count, CACHE_LINE) * CACHE_LINE);
+    return (pairs){keys, ids_as(after, like.payload.wide)};
+}
+
+static pairs pairs_from(pairs all, int64_t start)
+{
+    return (pairs){ids_from(all.keys, start), ids_from(all.payload, start)};
+}
+
+static void copy_pairs(pairs dst, pairs src, int64_t count)
+{
+    copy_in_parallel(dst.keys.data, src.keys.data, count * id_bytes(src.keys));
+    copy_in_parallel(dst.payload.data, src.payload.data, count * id_bytes(src.payload));
+}
+
+INLINE void count_digits(id_array keys, range items, digit place, int64_t *counts)
+{
+    memset(counts, 0, sizeof *counts << place.bits);
+    for (int64_t i = items.begin; i < items.end; i++)
+        counts[digit_of(id_at(keys, i), place)]++;
+}
+
+INLINE void deal_as(bool wide_keys, bool wide_payload, pairs dst, pairs src, range items,
+                    digit place, int64_t *next)
+{
+    for (int64_t i = items.begin; i < items.end; i++) {
+        int64_t key = id_at(ids_as(src.keys, wide_keys), i), at = next[digit_of(key, place)]++;
+        id_store(ids_as(dst.keys, wide_keys), at, key);
+        id_store(ids_as(dst.payload, wide_payload), at,
+                 id_at(ids_as(src.payload, wide_payload), i));
+    }
+}
+
+/* Moves each pair to the next place for its digit. */
+INLINE void deal(pairs dst, pairs src, range items, digit place, int64_t *next)
+{
+    if (src.payload.wide)
+        WITH_FLAG(deal_as, src.keys.wide, true, dst, src, items, place, next);
+    else
+        WITH_FLAG(deal_as, src.keys.wide, false, dst, src, items, place, next);
+}
+
+static void insertion_sort(pairs all, int64_t count)
+{
+    for (int64_t i = 1; i < count; i++) {
+        int64_t key = id_at(all.keys, i), payload = id_at(all.payload, i), at = i;
+        for (; at > 0 && id_at(all.keys, at - 1) > key; at--) {
+            id_store(all.keys, at, id_at(all.keys, at - 1));
+            id_store(all.payload, at, id_at(all.payload, at - 1));
+        }
+        id_store(all.keys, at, key);
+        id_store(all.payload, at, payload);
+    }
+}
+
+/* Sorts in place, given room for twice as many pairs. */
+INLINE void sort_in_cache(pairs all, int64_t count, int bits, char *room)
+{
+    if (count <= INSERTION_PAIRS) {
+        insertion_sort(all, count);
+        return;
+    }
+    pairs spare[] = {pairs_in(room, all, count),
+                     pairs_in(room + pairs_bytes(all, count), all, count)};
+    int passes = (int)divide_up(bits, least(MAX_DIGIT_BITS, bits_in(count) - 1));
+    pairs src = all;
+    digit place = {0, 0};
+    for (int pass = 0; pass < passes; pass++) {
+        place.shift += place.bits;
+        place.bits = (bits - place.shift) / (passes - pass);
+        int64_t next[MAX_DIGITS], start = 0;
+        count_digits(src.keys, (range){0, count}, place, next);
+        for (int value = 0; value < 1 << place.bits; value++) {
+            start += next[value];
+            next[value] = start - next[value];
+        }
+        pairs dst = pass > 0 && pass == passes - 1 ? all : spare[pass % 2];
+        deal(dst, src, (range){0, count}, place, next);
+        src = dst;
+    }
+    if (passes == 1) {
+        memcpy(all.keys.data, src.keys.data, (size_t)(count * id_bytes(all.keys)));
+        memcpy(all.payload.data, src.payload.data, (size_t)(count * id_bytes(all.payload)));
+    }
+}
+
+typedef struct {
+    pairs all;
+    const int64_t *bounds;
+    int bits;
+    char *rooms;
+    int64_t room_bytes;
+} bucket_plan;
+
+INLINE void sort_buckets_tile(const void *context, tile part)
+{
+    const bucket_plan *plan = context;
+    for (int64_t i = part.rows.begin; i < part.rows.end; i++) {
+        int64_t count = plan->bounds[i + 1] - plan->bounds[i];
+        if (count <= CACHED_PAIRS)
+            sort_in_cache(pairs_from(plan->all, plan->bounds[i]), count, plan->bits,
+                          plan->rooms + part.worker * plan->room_bytes);
+    }
+}
+VECTORISED(sort_buckets_tile);
+
+/* Sorts, by their low `bits`, those of the buckets that fit the cache. */
+static tops_status sort_small_buckets(processor *on, pairs all, const int64_t *bounds, int buckets,
+                                      int bits, tops_error *err)
+{
+    int64_t largest = 0, total = 0;
+    for (int i = 0; i < buckets; i++) {
+        int64_t count = bounds[i + 1] - bounds[i];
+        if (count <= CACHED_PAIRS) {
+            largest = greatest(largest, count);
+            total += count;
+        }
+    }
+    if (bits == 0 || largest < 2)
+        return TOPS_OK;
+    tiling grid = {buckets, 1, 1, 1, (int)least(threads_for(total, 32), total / largest)};
+    bucket_plan plan = {all, bounds, bits, .room_bytes = 2 * pairs_bytes(all, largest)};
+    SCRATCH rooms = {0};
+    TRY(scratch_new(on, grid.threads * plan.room_bytes, &rooms, err));
+    plan.rooms = rooms.data;
+    run_tiles(grid, BEST(sort_buckets_tile), &plan);
+    return TOPS_OK;
+}
+
+typedef struct {
+    pairs dst, src;
+    digit place;
+    int64_t tile_pairs;
+    int64_t *table; /* MAX_DIGITS counts for each tile, which then become its next places */
+} split_plan;
+
+INLINE int64_t *table_row(const split_plan *plan, tile part)
+{
+    return plan->table + part.rows.begin / plan->tile_pairs * MAX_DIGITS;
+}
+
+INLINE void count_digits_tile(const void *context, tile part)
+{
+    const split_plan *plan = context;
+    count_digits(plan->src.keys, part.rows, plan->place, table_row(plan, part));
+}
+VECTORISED(count_digits_tile);
+
+INLINE void deal_tile(const void *context, tile part)
+{
+    const split_plan *plan = context;
+    deal(plan->dst, plan->src, part.rows, plan->place, table_row(plan, part));
+}
+VECTORISED(deal_tile);
+
+/* Turns the table's counts into places, and gives the size of the largest bucket. */
+static int64_t place_digits(const split_plan *plan, int64_t tiles, int64_t *bounds)
+{
+    int64_t start = 0, largest = 0;
+    bounds[0] = 0;
+    for (int value = 0; value < 1 << plan->place.bits; value++) {
+        for (int64_t i = 0; i < tiles; i++) {
+            int64_t *entry = &plan->table[i * MAX_DIGITS + value];
+            start += *entry;
+            *entry = start - *entry;
+        }
+        bounds[value + 1] = start;
+        largest = greatest(largest, start - bounds[value]);
+    }
+    return largest;
+}
+
+/* Deals the pairs out by the top digit in which they differ, and gives it and its bounds. */
+static tops_status split(processor *on, pairs dst, pairs src, bucket whole, digit *place,
+                         int64_t *bounds, tops_error *err)
+{
+    tiling grid = tile_items(whole.count, 16);
+    grid.tile_rows = divide_up(whole.count, (int64_t)grid.threads * SPLIT_TILES_A_THREAD);
+    int64_t tiles = divide_up(whole.count, grid.tile_rows);
+    SCRATCH table = {0};
+    TRY(scratch_new(on, tiles * MAX_DIGITS * (int64_t)sizeof(int64_t), &table, err));
+
+    split_plan plan = {dst, src, {whole.bits, 0}, grid.tile_rows, table.data};
+    int wanted_bits = (int)least(MAX_DIGIT_BITS, bits_in((whole.count - 1) / AIMED_PAIRS));
+    if (whole.bits <= MAX_DIGIT_BITS)
+        wanted_bits = whole.bits;
+    do {
+        plan.place.bits = (int)least(wanted_bits, plan.place.shift);
+        plan.place.shift -= plan.place.bits;
+        run_tiles(grid, BEST(count_digits_tile), &plan);
+    } while (place_digits(&plan, tiles, bounds) == whole.count && plan.place.shift > 0);
+    run_tiles(grid, BEST(deal_tile), &plan);
+    *place = plan.place;
+    return TOPS_OK;
+}
+
+/* The buckets that are still too large. They never overlap, which bounds their number. */
+typedef struct {
+    bucket *buckets;
+    int64_t count;
+} backlog;
+
+/* Moves src into its bucket of `sorted`, in order but for what it adds to the backlog. */
+static tops_status sort_bucket(processor *on, pairs sorted, pairs src, bucket whole, backlog *left,
+                               tops_error *err)
+{
+    pairs dst = pairs_from(sorted, whole.start);
+    int64_t bounds[MAX_DIGITS + 1];
+    digit place;
+    TRY(split(on, dst, src, whole, &place, bounds, err));
+    for (int value = 0; value < 1 << place.bits; value++) {
+        bucket part = {whole.start + bounds[value], bounds[value + 1] - bounds[value], place.shift};
+        if (part.count > CACHED_PAIRS && part.bits > 0)
+            left->buckets[left->count++] = part;
+    }
+    return sort_small_buckets(on, dst, bounds, 1 << place.bits, place.shift, err);
+}
+
+CPU_PRIMITIVE(sort_pairs)
+{
+    pairs sorted = {job->sorted_keys, job->sorted_payload}, given = {job->keys, job->payload};
+    if (job->count <= 4 * AIMED_PAIRS || job->key_bits == 0) {
+        copy_pairs(sorted, given, job->count);
+        return sort_small_buckets(on, sorted, (int64_t[]){0, job->count}, 1, job->key_bits, err);
+    }
+
+    SCRATCH room = {0};
+    TRY(scratch_new(on, (job->count / CACHED_PAIRS + 1) * (int64_t)sizeof(bucket), &room, err));
+    backlog left = {room.data, 0};
+    TRY(sort_bucket(on, sorted, given, (bucket){0, job->count, job->key_bits}, &left, err));
+    while (left.count > 0) {
+        bucket next = left.buckets[--left.count];
+        SCRATCH copy = {0};
+        TRY(scratch_new(on, pairs_bytes(sorted, next.count), &copy, err));
+        pairs src = pairs_in(copy.data, sorted, next.count);
+        copy_pairs(src, pairs_from(sorted, next.start), next.count);
+        TRY(sort_bucket(on, sorted, src, next, &left, err));
+    }
+    return TOPS_OK;
+}
