@@ -1,0 +1,113 @@
+"""Times tensorops and its peers on the same inputs, and prints a Markdown table."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import torch
+
+from bench.families import FAMILIES
+from bench.inputs import Inputs
+from bench.measure import Method, measure
+from bench.report import Table, hardware, peer_versions
+from bench.timing import copy_bandwidth
+from bench.worker import ROOT, Worker
+from bench.workload import Workload
+
+
+def new_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    add = parser.add_argument
+    add("patterns", nargs="*", metavar="PATTERN", help="workloads to run, such as 'pad-*'")
+    add("--device", choices=["cpu", "cuda"], default="cpu")
+    add("--neighbours", action="store_true", help="also run nearby shapes and options")
+    add("--no-peers", action="store_true", help="check our results, but time only ours")
+    add("--check-whole", action="store_true", help="compare large results whole, not by a sample")
+    add("--library", type=Path, action="append", metavar="DIR", help="a build; repeat to compare")
+    add("--scale", type=float, help="of the inputs: by default 1 on the GPU and 0.125 on the CPU")
+    add("--runs", type=int, default=9, help="timed runs, after two warm-ups (default: 9)")
+    add("--json", type=Path, metavar="FILE", help="also write every measurement to FILE")
+    add("--list", action="store_true", help="print the workloads' names and stop")
+    return parser
+
+
+def choose(patterns: Sequence[str], neighbours: bool) -> list[list[Workload]]:
+    """The workloads to run, by family. A neighbour that is named in full needs no flag."""
+
+    def matches(workload: Workload) -> bool:
+        return any(fnmatchcase(workload.name, pattern) for pattern in patterns or ["*"])
+
+    chosen = [
+        [w for w in family.WORKLOADS if matches(w)]
+        + [w for w in family.NEIGHBOURS if w.name in patterns or (neighbours and matches(w))]
+        for family in FAMILIES
+    ]
+    return [workloads for workloads in chosen if workloads]
+
+
+def run_family(
+    workloads: Sequence[Workload],
+    libraries: Sequence[Path],
+    scale: float,
+    method: Method,
+    table: Table,
+) -> None:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tensorops-bench-")))
+        workers = [Worker(library, method.device, folder) for library in libraries]
+        for worker in workers:
+            stack.callback(worker.stop)
+        inputs = Inputs(method.device, scale, folder)
+        for workload in workloads:
+            for row in measure(workload, inputs, workers, method):
+                table.add(row)
+
+
+def main() -> int:
+    parser = new_parser()
+    options = parser.parse_intermixed_args()
+    for pattern in options.patterns:
+        if not choose([pattern], options.neighbours):
+            parser.error(f"no workload matches {pattern}; see --list --neighbours")
+    families = choose(options.patterns, options.neighbours)
+    if options.list:
+        print(*(workload.name for workloads in families for workload in workloads), sep="\n")
+        return 0
+
+    device, libraries = options.device, options.library or [ROOT / "build"]
+    scale = options.scale if options.scale is not None else 0.125 if device == "cpu" else 1
+    if scale <= 0 or options.runs <= 0:
+        parser.error("--scale and --runs must be positive")
+    if device == "cuda" and not torch.cuda.is_available():
+        parser.error("PyTorch finds no CUDA device")
+    for library in libraries:
+        if not (library / "libtensorops.so").is_file():
+            parser.error(f"{library} holds no libtensorops.so; build it, or name a --library")
+
+    warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+    start = time.monotonic()
+    bandwidth = copy_bandwidth(device, options.runs)
+    method = Method(device, bandwidth, options.runs, not options.no_peers, options.check_whole)
+    print(f"{hardware(device)}; copy bandwidth {bandwidth / 1e9:,.1f} GB/s; scale {scale:g}.\n")
+    table = Table(libraries)
+    for workloads in families:
+        run_family(workloads, libraries, scale, method, table)
+    table.finish()
+    versions = ", ".join(f"{name} {version}" for name, version in peer_versions().items())
+    print(f"\n{versions}. The run took {time.monotonic() - start:.0f} s.")
+
+    if options.json:
+        run = {"hardware": hardware(device), "bandwidth": bandwidth, "scale": scale}
+        run |= {"versions": peer_versions(), "rows": [row.to_json() for row in table.rows]}
+        options.json.write_text(json.dumps(run, indent=2) + "\n")
+    return 1 if any(row.ours is None for row in table.rows) else 0
+
+
+sys.exit(main())

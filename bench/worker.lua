@@ -1,0 +1,146 @@
+-- Our side of the benchmark: luajit worker.lua FOLDER DEVICE. It answers each line of standard
+-- input with a line of JSON, and ends at the first error. See worker.py.
+local T = require("tensorops")
+local ffi = require("ffi")
+local new_input = require("bench.input")
+
+local folder, device = arg[1], arg[2]
+
+ffi.cdef([[
+typedef struct { long seconds, nanoseconds; } bench_time;
+int clock_gettime(int clock, bench_time *time);
+]])
+local CLOCK_MONOTONIC = 1
+---@type any
+local clock = ffi.new("bench_time")
+
+---@return number
+local function now()
+  ffi.C.clock_gettime(CLOCK_MONOTONIC, clock)
+  return tonumber(clock.seconds) + tonumber(clock.nanoseconds) * 1e-9
+end
+
+---@param value any a value of tensorops, or a list of them at any depth
+local function release(value)
+  if T.type(value) then
+    value:free()
+    return
+  end
+  for _, item in ipairs(value) do
+    release(item)
+  end
+end
+
+---The tensors that a result is compared by, as `outputs` in check.py gives them.
+---@param value any
+---@return tensorops.Tensor[]
+local function outputs(value)
+  local kind = T.type(value)
+  if kind == "Tensor" then
+    return { value }
+  elseif kind == "Ragged" then
+    return { value.values }
+  elseif kind == "Sparse" and value.format == "coo" then
+    return { value.indices, value.values }
+  elseif kind == "Sparse" then
+    return { value.crows, value.cols, value.values }
+  end
+  local flat = {}
+  for i, part in ipairs(value) do
+    flat[i] = part:reshape({ -1 })
+  end
+  return { T.concat(flat) }
+end
+
+---Every `stride`th element, ending on the last.
+---@param x tensorops.Tensor
+---@param stride integer
+---@return tensorops.Tensor
+local function sample(x, stride)
+  local flat = x:reshape({ -1 })
+  if stride == 1 then
+    return flat
+  end
+  return flat:take(T.arange((#flat - 1) % stride, #flat, stride, { device = device }))
+end
+
+---@param call fun(): ...
+---@return number seconds
+---@return any[] results
+local function time_one(call)
+  T.synchronize()
+  local start = now()
+  local results = { call() }
+  T.synchronize()
+  return now() - start, results
+end
+
+---@param call fun(): tensorops.Tensor
+---@param calls integer
+---@return number seconds a call, its release included
+local function time_many(call, calls)
+  T.synchronize()
+  local start = now()
+  for _ = 1, calls do
+    call():free()
+  end
+  T.synchronize()
+  return (now() - start) / calls
+end
+
+---@type (fun(): ...)?
+local call
+local commands = {}
+
+---Loads job.lua, times its first call, and saves a sample of an output for each stride.
+---@param strides integer[]
+---@return string
+function commands.first(strides)
+  call = dofile(folder .. "/job.lua")(T, new_input(folder, device))
+  collectgarbage()
+  local seconds, results = time_one(call)
+  local shapes = {}
+  for _, result in ipairs(results) do
+    for _, x in ipairs(outputs(result)) do
+      local n = #shapes + 1
+      if strides[n] then
+        shapes[n] = "[" .. table.concat(x.shape, ",") .. "]"
+        T.save(("%s/output-%d.npy"):format(folder, n), sample(x, strides[n]):to("cpu"))
+      end
+    end
+  end
+  release(results)
+  return ('{"seconds": %.9g, "shapes": [%s]}'):format(seconds, table.concat(shapes, ","))
+end
+
+---Times the job, and then forgets it.
+---@param counts integer[] how many runs, and how many calls make a run
+---@return string
+function commands.time(counts)
+  assert(call, "no job is loaded")
+  local runs, calls = counts[1], counts[2]
+  local times = {}
+  for run = 1, runs do
+    if calls > 1 then
+      times[run] = time_many(call, calls)
+    else
+      local seconds, results = time_one(call)
+      times[run] = seconds
+      release(results)
+    end
+  end
+  call = nil
+  return "[" .. table.concat(times, ",") .. "]"
+end
+
+T.zeros({ 1 }, { device = device }):free() -- starting the device is no part of a first call
+for line in io.lines() do
+  local numbers = {}
+  for digits in line:gmatch("%d+") do
+    numbers[#numbers + 1] = tonumber(digits)
+  end
+  local answer = commands[line:match("%a+")](numbers)
+  collectgarbage()
+  io.stdout:write(answer, "\n")
+  io.stdout:flush()
+end
