@@ -14,6 +14,8 @@ local args = {}
 ---@alias tensorops.Device string
 ---The size of each axis. One number stands for one axis.
 ---@alias tensorops.Shape integer[]|integer
+---An axis, from 0, by position or as an option. A negative one counts from the last.
+---@alias tensorops.Axis integer|{ axis: integer }
 ---The dtype of the offsets and ids in a structure: by default int32 while they fit.
 ---@alias tensorops.IndexDtype "int32"|"int64"
 
@@ -30,7 +32,12 @@ function args.integer(value, name, default)
     return default
   elseif not scalar.is_whole(value) then
     local is_huge = type(value) == "number" and math.abs(value) >= 2 ^ 63
-    fail("%s must be a whole number%s, got %s", name, is_huge and " under 2^63" or "", phrase(value))
+    fail(
+      "%s must be a whole number%s, got %s",
+      name,
+      is_huge and " under 2^63" or "",
+      phrase(value)
+    )
   end
   return type(value) == "number" and value or scalar.from_int64(value)
 end
@@ -59,6 +66,28 @@ function args.int(value, name, default)
     fail("%s %s is out of range", name, words.number(value))
   end
   return value
+end
+
+---A whole number that is 1 or more.
+---@param value any
+---@param name string
+---@param default? integer
+---@return integer
+function args.positive(value, name, default)
+  if value ~= nil and args.integer(value, name) < 1 then
+    fail("%s must be at least 1, got %s", name, words.number(value))
+  end
+  return args.integer(value, name, default)
+end
+
+---The ends of a range, of which the second may be left out.
+---@param start any
+---@param stop any
+---@param length integer
+---@return integer start
+---@return integer stop
+function args.range(start, stop, length)
+  return args.integer(start, "start"), args.integer(stop, "stop", length)
 end
 
 ---A pointer to a count, or NULL for nil.
@@ -177,6 +206,12 @@ function args.dtype(value, default)
   return args.choice(value, "dtype", dtypes.codes, default)
 end
 
+---@param value any
+---@return integer?
+function args.optional_dtype(value)
+  return value ~= nil and args.dtype(value) or nil
+end
+
 local INDEX_DTYPES = { int32 = C.TOPS_INDEX_INT32, int64 = C.TOPS_INDEX_INT64 }
 
 ---@param value any
@@ -226,16 +261,38 @@ function args.options(options, known)
   elseif type(options) == "string" and contains(known, "dtype") then
     return { dtype = options }
   elseif type(options) ~= "table" then
-    fail("options must be a table with keys among %s, got %s", words.alternatives(known), phrase(options))
+    fail(
+      "options must be a table with keys among %s, got %s",
+      words.alternatives(known),
+      phrase(options)
+    )
   end
   for key in pairs(options) do
     if type(key) ~= "string" then
-      fail("options go by name (%s), but one has the key %s", words.alternatives(known), phrase(key))
+      fail(
+        "options go by name (%s), but one has the key %s",
+        words.alternatives(known),
+        phrase(key)
+      )
     elseif not contains(known, key) then
       fail("unknown option %s; %s", words.quote(key), words.suggestion(key, known))
     end
   end
   return options
+end
+
+local DTYPE_AND_DEVICE = { "dtype", "device" }
+
+---The dtype and the device that a constructor's options ask for; and the options.
+---@param options any
+---@param default_dtype integer
+---@param known? string[]
+---@return integer dtype
+---@return integer device
+---@return table<string, any> options
+function args.dtype_and_device(options, default_dtype, known)
+  options = args.options(options, known or DTYPE_AND_DEVICE)
+  return args.dtype(options.dtype, default_dtype), args.device(options.device, C.TOPS_CPU), options
 end
 
 ---Sorts out an argument that goes by position or among the options, as in `f(1, {keep = k})` and
@@ -247,7 +304,9 @@ end
 ---@return any value
 ---@return table<string, any> options
 function args.positional(name, value, options, known)
-  if type(value) == "table" and options == nil then
+  local is_options = type(value) == "table" and value[1] == nil
+    or type(value) == "string" and contains(known, "dtype")
+  if is_options and options == nil then
     value, options = nil, value
   end
   options = args.options(options, known)
@@ -270,6 +329,14 @@ local AXIS_ALONE = { "axis" }
 function args.axis(axis, options, known)
   axis, options = args.positional("axis", axis, options, known or AXIS_ALONE)
   return args.int(axis, "axis", 0), options
+end
+
+---An axis, given by position or as the only option, or nil.
+---@param axis any
+---@return integer?
+function args.optional_axis(axis)
+  axis = args.positional("axis", axis, nil, AXIS_ALONE)
+  return axis ~= nil and args.int(axis, "axis") or nil
 end
 
 return args

@@ -5,7 +5,23 @@ local words = require("tensorops.words")
 
 require("tensorops.runtime")
 require("tensorops.tensor.make")
+require("tensorops.tensor.random")
 require("tensorops.tensor.look")
+require("tensorops.tensor.shape")
+require("tensorops.tensor.join")
+require("tensorops.tensor.ids")
+require("tensorops.tensor.print")
+require("tensorops.ragged.make")
+require("tensorops.ragged.look")
+require("tensorops.ragged.choose")
+require("tensorops.ragged.pad")
+require("tensorops.sparse.make")
+require("tensorops.sparse.convert")
+require("tensorops.sparse.look")
+require("tensorops.forest.make")
+require("tensorops.forest.look")
+require("tensorops.forest.convolve")
+require("tensorops.tdm")
 
 ---Copies a table of functions, making each one public and any other name an error.
 ---@param namespace table<string, any>

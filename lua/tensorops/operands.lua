@@ -14,50 +14,53 @@ local operands = {}
 ---A tensor, or nested Lua tables to make one of.
 ---@alias tensorops.TensorLike tensorops.Tensor|table
 
----The device of the first tensor in a list of operands, which may have gaps; else the one named.
+---Anything with a `device`, which is where the tables among an op's operands go.
+---@alias tensorops.Home { device: tensorops.Device }
+
+---The first tensor in a list of operands, which may have gaps; failing that, the device named.
 ---@param candidates any[]
 ---@param named? tensorops.Device "cpu" by default.
----@return integer
-function operands.device(candidates, named)
+---@return tensorops.Home
+function operands.home(candidates, named)
   for i = 1, table.maxn(candidates) do
     if tensor.is(candidates[i]) then
-      return C.tops_tensor_device(tensor.handle(candidates[i], "an input"))
+      return candidates[i]
     end
   end
-  return args.device(named, C.TOPS_CPU)
+  return { device = named == nil and "cpu" or named }
 end
 
----A tensor as it is, or a new one on `device` from a table or a number.
+---A tensor as it is, or a new one from a table or a number.
 ---@param value any
 ---@param name string
----@param device integer
+---@param home tensorops.Home
 ---@param dtype? integer For a new one.
 ---@return tensorops.Tensor
-function operands.tensor(value, name, device, dtype)
+function operands.tensor(value, name, home, dtype)
   if tensor.is(value) then
     return value
   elseif type(value) ~= "table" and not scalar.sort_of(value) then
     entry.fail("%s must be a Tensor or a table, got %s", name, class.phrase(value))
   end
-  return nested.to_tensor(value, name, device, dtype)
+  return nested.to_tensor(value, name, args.device(home.device), dtype)
 end
 
 ---The handle of `operands.tensor`.
 ---@param value any
 ---@param name string
----@param device integer
+---@param home tensorops.Home
 ---@param dtype? integer
 ---@return any
-function operands.handle(value, name, device, dtype)
-  return tensor.handle(operands.tensor(value, name, device, dtype), name)
+function operands.handle(value, name, home, dtype)
+  return tensor.handle(operands.tensor(value, name, home, dtype), name)
 end
 
 ---The handle of ids, lengths or offsets. A table becomes int64, so that large ones stay exact.
 ---@param value any
 ---@param name string
----@param device integer
+---@param home tensorops.Home
 ---@return any
-function operands.ids(value, name, device)
+function operands.ids(value, name, home)
   local first = value
   for _ = 1, C.TOPS_MAX_AXES do
     if type(first) == "table" then
@@ -67,17 +70,39 @@ function operands.ids(value, name, device)
   if type(first) == "boolean" then
     entry.fail("%s must be whole numbers, got the boolean %s", name, first)
   end
-  return operands.handle(value, name, device, C.TOPS_INT64)
+  return operands.handle(value, name, home, C.TOPS_INT64)
+end
+
+---The lengths or offsets of a ragged, as a list by level: one vector stands for one level.
+---@param value any
+---@return any[]
+function operands.by_level(value)
+  local is_list = type(value) == "table" and (type(value[1]) == "table" or tensor.is(value[1]))
+  return is_list and value or { value }
+end
+
+---The handles of `operands.by_level`, as a C array and its length.
+---@param value any
+---@param name string
+---@param home tensorops.Home
+---@return any, integer
+function operands.levels(value, name, home)
+  local levels, vectors = args.list(operands.by_level(value), name), {}
+  for i = 1, math.max(#levels, 1) do
+    local called = levels == value and ("%s[%d]"):format(name, i) or name
+    vectors[i] = tensor.share(operands.ids(levels[i], called, home))
+  end
+  return tensor.handles(vectors, name), #vectors
 end
 
 ---The handle of a constructor's values, converted if the user names a dtype.
 ---@param value any
----@param device integer
+---@param home tensorops.Home
 ---@param dtype_name? tensorops.Dtype
 ---@return any
-function operands.values(value, device, dtype_name)
-  local dtype = dtype_name ~= nil and args.dtype(dtype_name) or nil
-  local handle = operands.handle(value, "values", device, dtype)
+function operands.values(value, home, dtype_name)
+  local dtype = args.optional_dtype(dtype_name)
+  local handle = operands.handle(value, "values", home, dtype)
   if dtype and C.tops_tensor_dtype(handle) ~= dtype then
     return tensor.handle(tensor.make(C.tops_tensor_astype_checked, handle, dtype))
   end

@@ -1,4 +1,5 @@
 -- Gives what C reports in the form that users see.
+local dtypes = require("tensorops.dtypes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
@@ -24,6 +25,13 @@ function results.shape(shape)
     sizes[axis] = scalar.from_int64(shape.sizes[axis - 1])
   end
   return setmetatable(sizes, shape_metatable)
+end
+
+---The name of a tensor's dtype.
+---@param handle any
+---@return tensorops.Dtype
+function results.dtype(handle)
+  return dtypes.names[tonumber(native.C.tops_tensor_dtype(handle))]
 end
 
 ---The name of a `tops_device`.

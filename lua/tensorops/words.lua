@@ -63,7 +63,8 @@ end
 ---@return string
 function words.alternatives(names)
   local last = '"' .. names[#names] .. '"'
-  return #names == 1 and last or '"' .. table.concat(names, '", "', 1, #names - 1) .. '" or ' .. last
+  return #names == 1 and last
+    or '"' .. table.concat(names, '", "', 1, #names - 1) .. '" or ' .. last
 end
 
 ---The edits that turn one word into another, a swap of neighbours counting as one.

@@ -60,7 +60,8 @@ end
 ---@return any
 function elements.to_table(x)
   local handle = tensor.handle(x)
-  local shape, dtype = results.shape(C.tops_tensor_shape(handle)), tonumber(C.tops_tensor_dtype(handle))
+  local shape, dtype =
+    results.shape(C.tops_tensor_shape(handle)), tonumber(C.tops_tensor_dtype(handle))
   check_fits_tables(shape)
   local wide = dtypes.widest[dtype]
   local on_host = tensor.make(C.tops_tensor_to, handle, C.TOPS_CPU)

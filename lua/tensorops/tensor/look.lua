@@ -1,7 +1,6 @@
 -- A tensor's fields, and reading and writing its elements.
 local args = require("tensorops.args")
 local call = require("tensorops.call")
-local dtypes = require("tensorops.dtypes")
 local elements = require("tensorops.tensor.elements")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
@@ -28,7 +27,7 @@ function tensor.fields.shape(x)
 end
 
 function tensor.fields.dtype(x)
-  return dtypes.names[tonumber(C.tops_tensor_dtype(handle(x)))]
+  return results.dtype(handle(x))
 end
 
 function tensor.fields.ndim(x)
@@ -67,15 +66,14 @@ function tensor.set(x, position, value)
 end
 
 ---Gives the size of an axis, or with no axis the number of elements.
----@param axis? integer|{ axis: integer }
+---@param axis? tensorops.Axis
 ---@return integer
 function Tensor:size(axis)
-  axis = args.positional("axis", axis, nil, { "axis" })
+  axis = args.optional_axis(axis)
   if axis == nil then
     return scalar.from_int64(C.tops_tensor_count(handle(self)))
   end
   local shape = C.tops_tensor_shape(handle(self))
-  axis = args.int(axis, "axis")
   if axis < -shape.ndim or axis >= shape.ndim then
     local message = "axis %d is out of range for the shape %s; axes count from 0"
     fail(message, axis, words.shape(self.shape))
@@ -107,8 +105,8 @@ function Tensor:assign(value)
   if scalar.sort_of(value) then
     call.checked(C.tops_tensor_fill, target, scalar.to_c(value, "value"))
   else
-    local device, dtype = C.tops_tensor_device(target), args.dtype(self.dtype)
-    call.checked(C.tops_tensor_assign, target, operands.handle(value, "value", device, dtype))
+    value = operands.handle(value, "value", self, args.dtype(self.dtype))
+    call.checked(C.tops_tensor_assign, target, value)
   end
   return self
 end
@@ -145,7 +143,8 @@ function Tensor:data()
     fail('the tensor is on %s, where Lua cannot read it; move it with :to("cpu")', self.device)
   end
   local qualifier = C.tops_tensor_is_read_only(source) and "const " or ""
-  local pointer = native.cast(qualifier .. ELEMENT_TYPES[self.dtype] .. " *", C.tops_tensor_data(source))
+  local pointer =
+    native.cast(qualifier .. ELEMENT_TYPES[self.dtype] .. " *", C.tops_tensor_data(source))
   pointed_to[pointer] = self
   return pointer
 end

@@ -20,29 +20,18 @@ local T = require("tensorops.namespace")
 ---@field dtype? tensorops.Dtype
 ---@field device? tensorops.Device "cpu" by default.
 
-local OPTIONS = { "dtype", "device" }
-
----@param options any
----@param default_dtype integer
----@return integer dtype
----@return integer device
-local function dtype_and_device(options, default_dtype)
-  options = args.options(options, OPTIONS)
-  return args.dtype(options.dtype, default_dtype), args.device(options.device, C.TOPS_CPU)
-end
-
 ---Makes a tensor from nested tables, a number, or a copy of another tensor.
 ---Numbers give float64, booleans bool, `int64_t` cdata int64 and `complex` cdata complex128.
 ---@param values tensorops.TensorLike|tensorops.Scalar
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
 function T.tensor(values, options)
-  options = args.options(options, OPTIONS)
+  options = args.options(options, { "dtype", "device" })
   if not tensor.is(values) then
-    local dtype = options.dtype ~= nil and args.dtype(options.dtype) or nil
+    local dtype = args.optional_dtype(options.dtype)
     return nested.to_tensor(values, "values", args.device(options.device, C.TOPS_CPU), dtype)
   end
-  local handle = operands.values(values, C.TOPS_CPU, options.dtype)
+  local handle = operands.values(values, values, options.dtype)
   return operands.placed(tensor.make(C.tops_tensor_clone, handle), options.device)
 end
 
@@ -55,7 +44,8 @@ local DTYPE_OF_SORT = { boolean = C.TOPS_BOOL, integer = C.TOPS_INT64, complex =
 ---@return tensorops.Tensor
 function T.full(shape, value, options)
   shape = args.shape(shape)
-  local dtype, device = dtype_and_device(options, DTYPE_OF_SORT[scalar.sort_of(value)] or C.TOPS_FLOAT64)
+  local dtype, device =
+    args.dtype_and_device(options, DTYPE_OF_SORT[scalar.sort_of(value)] or C.TOPS_FLOAT64)
   return tensor.make(C.tops_tensor_full, shape, scalar.to_c(value, "value"), dtype, device)
 end
 
@@ -81,8 +71,8 @@ end
 ---@param step? number 1 by default.
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
----@overload fun(stop: number, options?: tensorops.MakeOptions|tensorops.Dtype): tensorops.Tensor
----@overload fun(start: number, stop: number, options?: tensorops.MakeOptions|tensorops.Dtype): tensorops.Tensor
+---@overload fun(stop: number, options?: tensorops.MakeOptions|string): tensorops.Tensor
+---@overload fun(start: number, stop: number, options: table|string): tensorops.Tensor
 function T.arange(start, stop, step, options)
   if options == nil and step == nil and not scalar.sort_of(stop) then
     stop, options = nil, stop --[[@as any]]
@@ -94,8 +84,9 @@ function T.arange(start, stop, step, options)
   end
   step = step == nil and 1 or step
   local is_whole = scalar.is_whole(start) and scalar.is_whole(stop) and scalar.is_whole(step)
-  local dtype, device = dtype_and_device(options, is_whole and C.TOPS_INT64 or C.TOPS_FLOAT64)
-  start, stop, step = scalar.to_c(start, "start"), scalar.to_c(stop, "stop"), scalar.to_c(step, "step")
+  local dtype, device = args.dtype_and_device(options, is_whole and C.TOPS_INT64 or C.TOPS_FLOAT64)
+  start, stop, step =
+    scalar.to_c(start, "start"), scalar.to_c(stop, "stop"), scalar.to_c(step, "step")
   return tensor.make(C.tops_tensor_arange, start, stop, step, dtype, device)
 end
 
@@ -105,7 +96,7 @@ end
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
 function T.from_bytes(source, shape, options)
-  local c_shape, dtype, device = args.shape(shape), dtype_and_device(options, C.TOPS_FLOAT64)
+  local c_shape, dtype, device = args.shape(shape), args.dtype_and_device(options, C.TOPS_FLOAT64)
   local available = native.bytes_behind(source)
   if not available then
     entry.fail("source must be a string, an FFI array or a pointer, got %s", class.phrase(source))
@@ -115,7 +106,11 @@ function T.from_bytes(source, shape, options)
     needed = needed * args.count(tonumber(size), "a size")
   end
   if available < needed or (type(source) == "string" and available > needed) then
-    local wanted = ("%s %s takes %s"):format(dtypes.names[dtype], words.shape(sizes), words.number(needed))
+    local wanted = ("%s %s takes %s"):format(
+      dtypes.names[dtype],
+      words.shape(sizes),
+      words.number(needed)
+    )
     entry.fail("source has %s, but %s", words.count(available, "byte"), wanted)
   end
   return tensor.make(C.tops_tensor_from_bytes, source, c_shape, dtype, device)

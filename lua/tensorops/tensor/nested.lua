@@ -148,7 +148,9 @@ local function stage(layer, shape, dtype)
     elseif is_real and scalar.sort_of(item) == "complex" and item.im == 0 then
       item = item.re
     end
-    if is_integer and not scalar.is_whole(item) or is_real and scalar.sort_of(item) == "complex" then
+    if
+      is_integer and not scalar.is_whole(item) or is_real and scalar.sort_of(item) == "complex"
+    then
       local path, found = nested.path(layer, i), class.phrase(item)
       fail("%s is %s, which %s cannot hold exactly", path, found, dtypes.names[dtype])
     end

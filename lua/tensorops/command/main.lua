@@ -1,0 +1,2 @@
+-- The program that bin/tensorops starts.
+os.exit(require("tensorops.command").run(arg))

@@ -1,0 +1,84 @@
+-- A forest's fields, its structure, and its text.
+local args = require("tensorops.args")
+local classes = require("tensorops.classes")
+local printing = require("tensorops.tensor.print")
+local results = require("tensorops.results")
+local words = require("tensorops.words")
+
+local C = require("tensorops.native").C
+local forest, ragged, tensor = classes.forest, classes.ragged, classes.tensor
+local handle = forest.handle
+
+---Ordered trees over one numbering of nodes. `#f` counts the trees, which go by their roots' ids.
+---@class tensorops.Forest: tensorops.Value
+---@field nodes integer The number of nodes.
+---@field device tensorops.Device
+---@operator len: integer
+local Forest = forest.methods
+
+function forest.fields.nodes(f)
+  return tonumber(C.tops_forest_node_count(handle(f)))
+end
+
+function forest.fields.device(f)
+  return results.device(C.tops_tensor_device(C.tops_forest_parents(handle(f))))
+end
+
+function forest.length(f)
+  return tonumber(C.tops_forest_tree_count(handle(f))) --[[@as integer]]
+end
+
+---Gives each node's parent, -1 for a root; read-only.
+---@return tensorops.Tensor
+function Forest:parents()
+  return tensor.share(C.tops_forest_parents(handle(self)))
+end
+
+---Gives each tree's root; read-only.
+---@return tensorops.Tensor
+function Forest:roots()
+  return tensor.share(C.tops_forest_roots(handle(self)))
+end
+
+---Gives each node's distance from its root; read-only.
+---@return tensorops.Tensor
+function Forest:depths()
+  return tensor.share(C.tops_forest_depths(handle(self)))
+end
+
+---Gives the tree that each node is in; read-only.
+---@return tensorops.Tensor
+function Forest:tree_ids()
+  return tensor.share(C.tops_forest_tree_ids(handle(self)))
+end
+
+---Gives each node's children, in order, as a sequence of ids; read-only.
+---@return tensorops.Ragged
+function Forest:children()
+  return ragged.share(C.tops_forest_children(handle(self)))
+end
+
+---Marks with true the nodes that have no children.
+---@return tensorops.Tensor
+function Forest:is_leaf()
+  return tensor.make(C.tops_forest_is_leaf, handle(self))
+end
+
+---Counts each tree's nodes.
+---@return tensorops.Tensor
+function Forest:sizes()
+  return tensor.make(C.tops_forest_sizes, handle(self))
+end
+
+---Copies the forest to a device, or gives the forest itself if it is there.
+---@param device tensorops.Device
+---@return tensorops.Forest
+function Forest:to(device)
+  return forest.move(C.tops_forest_to, self, args.device(device))
+end
+
+function forest.describe(f)
+  local trees, nodes = words.count(#f, "tree"), words.count(f.nodes, "node")
+  local parents = printing.glimpse(f:parents())
+  return ("Forest of %s and %s on %s\nparents %s"):format(trees, nodes, f.device, parents)
+end

@@ -1,0 +1,152 @@
+-- A ragged's fields, its structure, and its text.
+local args = require("tensorops.args")
+local classes = require("tensorops.classes")
+local operands = require("tensorops.operands")
+local printing = require("tensorops.tensor.print")
+local results = require("tensorops.results")
+local words = require("tensorops.words")
+
+local C, ragged, tensor = require("tensorops.native").C, classes.ragged, classes.tensor
+local handle = ragged.handle
+
+---Sequences of unequal length. `r[i]` is one of them: a tensor, or a ragged with a level fewer.
+---@class tensorops.Ragged: tensorops.Value
+---@field values tensorops.Tensor The steps of all the sequences, `[steps, ...]`.
+---@field levels integer How many levels of offsets lie over the values.
+---@field dtype tensorops.Dtype
+---@field device tensorops.Device
+---@field [integer] any
+---@operator len: integer
+local Ragged = ragged.methods
+
+---A level, from 0 for the outermost, by position or as an option.
+---@alias tensorops.Level integer|{ level: integer }
+
+function ragged.fields.values(r)
+  return tensor.share(C.tops_ragged_values(handle(r)))
+end
+
+function ragged.fields.levels(r)
+  return C.tops_ragged_levels(handle(r))
+end
+
+function ragged.fields.dtype(r)
+  return results.dtype(C.tops_ragged_values(handle(r)))
+end
+
+function ragged.fields.device(r)
+  return results.device(C.tops_tensor_device(C.tops_ragged_values(handle(r))))
+end
+
+function ragged.length(r)
+  return tonumber(C.tops_ragged_count(handle(r))) --[[@as integer]]
+end
+
+function ragged.at(r, position)
+  if r.levels == 1 then
+    return tensor.make(C.tops_ragged_steps_at, handle(r), position)
+  end
+  return ragged.make(C.tops_ragged_at, handle(r), position)
+end
+
+---@param level any
+---@return integer
+local function level_of(level)
+  return args.int(args.positional("level", level, nil, { "level" }), "level", 0)
+end
+
+---Gives where each of a level's sequences starts, and where the last ends; read-only.
+---@param level? tensorops.Level 0 by default.
+---@return tensorops.Tensor
+function Ragged:offsets(level)
+  return tensor.make(C.tops_ragged_offsets, handle(self), level_of(level))
+end
+
+---Counts what each of a level's sequences holds: sequences of the next level, or steps at the last.
+---@param level? tensorops.Level 0 by default.
+---@return tensorops.Tensor
+function Ragged:lengths(level)
+  return tensor.make(C.tops_ragged_lengths, handle(self), level_of(level))
+end
+
+---Gives, for each step, which of a level's sequences holds it.
+---@param level? tensorops.Level 0 by default.
+---@return tensorops.Tensor
+function Ragged:row_ids(level)
+  return tensor.make(C.tops_ragged_row_ids, handle(self), level_of(level))
+end
+
+---Gives, for each step, how many steps come before it in its sequence of that level.
+---@param level? tensorops.Level 0 by default.
+---@return tensorops.Tensor
+function Ragged:positions(level)
+  return tensor.make(C.tops_ragged_positions, handle(self), level_of(level))
+end
+
+---Iterates over the outermost sequences, giving each position, from 0, and `r[position]`.
+---@return fun(): integer?, any
+function Ragged:each()
+  return results.each(self)
+end
+
+---Copies the sequences to nested Lua tables.
+---@return table
+function Ragged:to_table()
+  local items = self.values:to_table()
+  for level = self.levels - 1, 0, -1 do
+    local sequences, first = self:lengths(level):to_table(), 1
+    for i, length in ipairs(sequences) do
+      sequences[i], first = table.move(items, first, first + length - 1, 1, {}), first + length
+    end
+    items = sequences
+  end
+  return items
+end
+
+---Makes a ragged with the same offsets over other values, which it shares.
+---@param values tensorops.TensorLike As many steps, of any shape and dtype.
+---@return tensorops.Ragged
+function Ragged:with_values(values)
+  return ragged.make(
+    C.tops_ragged_with_values,
+    handle(self),
+    operands.handle(values, "values", self)
+  )
+end
+
+---Copies the ragged to a device, or gives the ragged itself if it is there.
+---@param device tensorops.Device
+---@return tensorops.Ragged
+function Ragged:to(device)
+  return ragged.move(C.tops_ragged_to, self, args.device(device))
+end
+
+---"0..52": the least and the most of a level's lengths.
+---@param r tensorops.Ragged
+---@param level integer
+---@return string
+local function length_range(r, level)
+  local lengths = r:lengths(level):to("cpu")
+  local data, least, most = lengths:data(), #lengths > 0 and math.huge or 0, 0
+  for i = 0, #lengths - 1 do
+    local length = tonumber(data[i]) --[[@as number]]
+    least, most = math.min(least, length), math.max(most, length)
+  end
+  lengths:free()
+  return words.number(least) .. ".." .. words.number(most)
+end
+
+function ragged.describe(r)
+  local sizes = r.values.shape
+  local steps = words.count(table.remove(sizes, 1), "step")
+  for level = r.levels - 1, 0, -1 do
+    table.insert(sizes, 1, length_range(r, level))
+  end
+  table.insert(sizes, 1, #r)
+  local rows = {}
+  for i, position in ipairs(printing.positions(#r, true)) do
+    rows[i] = position and printing.glimpse(r[position], 1) or "..."
+  end
+  local header = ("Ragged %s %s on %s, %s"):format(r.dtype, words.shape(sizes), r.device, steps)
+  return header .. "\n[" .. table.concat(rows, "\n ") .. "]"
+end

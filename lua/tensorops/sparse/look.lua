@@ -1,0 +1,103 @@
+-- A sparse tensor's fields and its text.
+local args = require("tensorops.args")
+local classes = require("tensorops.classes")
+local operands = require("tensorops.operands")
+local printing = require("tensorops.tensor.print")
+local results = require("tensorops.results")
+local words = require("tensorops.words")
+
+local C, sparse, tensor = require("tensorops.native").C, classes.sparse, classes.tensor
+local handle = sparse.handle
+
+---A sparse tensor, with its entries sorted by row and then by column, and none repeated.
+---@class tensorops.Sparse: tensorops.Value
+---@field format "coo"|"csr"
+---@field shape integer[] The size of each axis, in a Lua table, which counts from 1.
+---@field ndim integer The number of axes.
+---@field dtype tensorops.Dtype
+---@field device tensorops.Device
+---@field nnz integer The number of stored entries.
+---@field values tensorops.Tensor `[nnz, dense axes...]`.
+---@field indices tensorops.Tensor COO only: `[sparse_dim, nnz]`, read-only.
+---@field crows tensorops.Tensor CSR only: where each row starts and the last ends, read-only.
+---@field cols tensorops.Tensor CSR only: each entry's column, read-only.
+---@operator len: integer
+local Sparse = sparse.methods
+
+function sparse.fields.format(s)
+  return C.tops_sparse_get_format(handle(s)) == C.TOPS_COO and "coo" or "csr"
+end
+
+function sparse.fields.shape(s)
+  return results.shape(C.tops_sparse_shape(handle(s)))
+end
+
+function sparse.fields.ndim(s)
+  return C.tops_sparse_shape(handle(s)).ndim
+end
+
+function sparse.fields.dtype(s)
+  return results.dtype(C.tops_sparse_values(handle(s)))
+end
+
+function sparse.fields.device(s)
+  return results.device(C.tops_tensor_device(C.tops_sparse_values(handle(s))))
+end
+
+function sparse.fields.nnz(s)
+  return tonumber(C.tops_sparse_nnz(handle(s)))
+end
+
+function sparse.fields.values(s)
+  return tensor.share(C.tops_sparse_values(handle(s)))
+end
+
+function sparse.fields.indices(s)
+  return tensor.make(C.tops_sparse_indices, handle(s))
+end
+
+function sparse.fields.crows(s)
+  return tensor.make(C.tops_sparse_crows, handle(s))
+end
+
+function sparse.fields.cols(s)
+  return tensor.make(C.tops_sparse_cols, handle(s))
+end
+
+function sparse.length(s)
+  return s.shape[1]
+end
+
+---Makes a sparse tensor with the same entries' places and other values, which it shares.
+---@param values tensorops.TensorLike One for each entry, of any dtype.
+---@return tensorops.Sparse
+function Sparse:with_values(values)
+  return sparse.make(
+    C.tops_sparse_with_values,
+    handle(self),
+    operands.handle(values, "values", self)
+  )
+end
+
+---Copies the sparse tensor to a device, or gives the tensor itself if it is there.
+---@param device tensorops.Device
+---@return tensorops.Sparse
+function Sparse:to(device)
+  return sparse.move(C.tops_sparse_to, self, args.device(device))
+end
+
+local PARTS = { coo = { "indices", "values" }, csr = { "crows", "cols", "values" } }
+
+function sparse.describe(s)
+  local cells = 1
+  for _, size in ipairs(s.shape) do
+    cells = cells * tonumber(size)
+  end
+  local density = cells > 0 and 100 * s.values:size() / cells or 0
+  local header = "Sparse %s %s %s on %s, %d stored, density %.3g%%"
+  local lines = { header:format(s.format, s.dtype, words.shape(s.shape), s.device, s.nnz, density) }
+  for i, part in ipairs(PARTS[s.format]) do
+    lines[i + 1] = ("%-7s %s"):format(part, printing.glimpse(s[part]))
+  end
+  return table.concat(lines, "\n")
+end

@@ -1,0 +1,95 @@
+-- Joining tensors and splitting them.
+local args = require("tensorops.args")
+local call = require("tensorops.call")
+local class = require("tensorops.class")
+local entry = require("tensorops.entry")
+local native = require("tensorops.native")
+local nested = require("tensorops.tensor.nested")
+local tensor = require("tensorops.classes").tensor
+local words = require("tensorops.words")
+
+local new_table = require("table.new")
+
+local C, fail = native.C, entry.fail
+
+---@class tensorops
+local T = require("tensorops.namespace")
+
+---@class tensorops.Tensor
+local Tensor = tensor.methods
+
+---Joins tensors of one dtype along an axis that they have.
+---@param parts tensorops.Tensor[]
+---@param axis? tensorops.Axis 0 by default.
+---@return tensorops.Tensor
+function T.concat(parts, axis)
+  local handles = tensor.handles(args.list(parts, "parts"), "parts")
+  return tensor.make(C.tops_tensor_concat, handles, #parts, (args.axis(axis)))
+end
+
+---Joins tensors of one dtype and shape along a new axis.
+---@param parts tensorops.Tensor[]
+---@param axis? tensorops.Axis Where the new axis is in the result; 0 by default.
+---@return tensorops.Tensor
+function T.stack(parts, axis)
+  local handles = tensor.handles(args.list(parts, "parts"), "parts")
+  return tensor.make(C.tops_tensor_stack, handles, #parts, (args.axis(axis)))
+end
+
+local bool_array = native.ctype("bool[?]")
+
+---@param keep any
+---@param count integer
+---@return any
+local function keep_flags(keep, count)
+  if #args.list(keep, "keep") ~= count then
+    fail("keep must have a boolean for each of %s, but has %d", words.count(count, "part"), #keep)
+  end
+  local flags = bool_array(count)
+  for i = 1, count do
+    if type(keep[i]) ~= "boolean" then
+      fail("keep[%d] must be true or false, got %s", i, class.phrase(keep[i]))
+    end
+    flags[i - 1] = keep[i]
+  end
+  return flags
+end
+
+---@param sizes any
+---@return any sizes NULL for equal ones.
+---@return integer count
+local function part_sizes(sizes)
+  if tensor.is(sizes) then
+    sizes = args.list(sizes:to_table(), "sizes")
+  end
+  if type(sizes) == "table" then
+    return args.integers(sizes, "sizes")
+  end
+  local count = args.positive(sizes, "the count of parts")
+  if count >= nested.MOST_ITEMS then
+    fail("the count of parts must be under 2^27, to fit a Lua table, got %s", words.number(count))
+  end
+  return nil, count
+end
+
+---@class tensorops.SplitOptions
+---@field axis? integer
+---@field keep? boolean[] One for each part. A part not kept is `false`, and costs nothing.
+
+---Cuts the tensor along an axis into a list of new tensors.
+---@param sizes integer[]|tensorops.Tensor|integer With one -1 for the rest; or how many equal parts.
+---@param axis? integer|tensorops.SplitOptions 0 by default.
+---@param options? tensorops.SplitOptions
+---@return tensorops.Tensor[]
+function Tensor:split(sizes, axis, options)
+  axis, options = args.axis(axis, options, { "axis", "keep" })
+  local c_sizes, count = part_sizes(sizes)
+  local keep = options.keep ~= nil and keep_flags(options.keep, count) or nil
+  local parts, handles = new_table(count, 0), tensor.slots(count)
+  call.checked(C.tops_tensor_split, tensor.handle(self), c_sizes, keep, count, axis, handles)
+  for i = 1, count do
+    local part = handles[i - 1]
+    parts[i] = part ~= nil and tensor.adopt(part)
+  end
+  return parts
+end

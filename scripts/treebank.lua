@@ -1,0 +1,73 @@
+-- Turns a file of bracketed trees into the inputs of a tree model: node features with their
+-- convolution patches, padded sentences with a mask, and word counts by tree.
+local T = require("tensorops")
+
+local FEATURES, SEED = 16, 1
+
+local paths, device = {}, "cpu"
+local arguments = { ... }
+while #arguments > 0 do
+  local word = table.remove(arguments, 1)
+  if word == "--device" then
+    device = table.remove(arguments, 1)
+  elseif word:find("^%-%-device=") then
+    device = word:match("=(.*)")
+  elseif word:find("^%-%-") then
+    device = nil
+    break
+  else
+    paths[#paths + 1] = word
+  end
+end
+if #paths ~= 2 or not device then
+  io.stderr:write("usage: tensorops treebank.lua FILE OUT_DIR [--device cuda]\n")
+  os.exit(2)
+end
+local file, folder = paths[1], paths[2]
+
+-- Inner nodes have the word "". It gets the id 0, which then serves as padding too.
+local trees = T.load(file, { format = "ptb", device = device })
+local forest = trees.forest
+local vocabulary = T.vocab(trees.word, { specials = { "" } })
+local ids = vocabulary:encode(trees.word):to(device)
+
+-- Each node's embedding, joined to the left, right and top sums over its patch.
+local embeddings = T.rand(
+  { #vocabulary, FEATURES },
+  { dtype = "float32", seed = SEED, device = device }
+)
+local embedded = embeddings:take(ids)
+local patches = forest:tree2col(embedded, { depth = 2 })
+local features = T.concat({ embedded, patches:reshape({ forest.nodes, 3 * FEATURES }) }, 1)
+
+-- Nodes are in preorder, so the words of a tree are together and in the order of its sentence.
+local has_word = ids:astype("bool")
+local words, tree_ids = ids:compress(has_word), forest:tree_ids():compress(has_word)
+local sentences = T.ragged.from_lengths(words, tree_ids:bincount(#forest))
+local tokens, mask = sentences:pad(), sentences:mask()
+local counts =
+  T.sparse.from_edges(tree_ids, words, { shape = { #forest, #vocabulary }, dtype = "int32" })
+
+if os.execute("mkdir -p -- '" .. folder:gsub("'", [['\'']]) .. "'") ~= 0 then
+  error("cannot make the folder " .. folder, 0)
+end
+for name, value in pairs({
+  features = features,
+  parents = forest:parents(),
+  tokens = tokens,
+  mask = mask,
+  counts_crows = counts.crows,
+  counts_cols = counts.cols,
+  counts_values = counts.values,
+}) do
+  T.save(folder .. "/" .. name .. ".npy", value)
+end
+
+local function shape(x)
+  return "[" .. table.concat(x.shape, ", ") .. "]"
+end
+print(("trees       %d, with %d nodes, on %s"):format(#forest, forest.nodes, forest.device))
+print(("vocabulary  %d distinct words"):format(#vocabulary - 1))
+print(("features    %s"):format(shape(features)))
+print(("tokens      %s, %d real"):format(shape(tokens), #words))
+print(("counts      %s, %d entries"):format(shape(counts), counts.nnz))
