@@ -49,7 +49,8 @@ set_target_properties(tensorops_cuda PROPERTIES
 target_include_directories(tensorops_cuda PRIVATE core)
 target_compile_definitions(tensorops_cuda PRIVATE TOPS_VERSION="${PROJECT_VERSION}")
 target_compile_options(tensorops_cuda PRIVATE
-  --extended-lambda --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-ffp-contract=off
+  --extended-lambda --expt-relaxed-constexpr --threads=0
+  -Xcompiler=-Wall,-Wextra,-ffp-contract=off
   $<$<BOOL:${TENSOROPS_CUDA_LINEINFO}>:-lineinfo>
   $<$<BOOL:${TENSOROPS_WERROR}>:-Werror=all-warnings>)
 # It takes nothing from the core, and its CUDA runtime stays apart from any other in the process.

@@ -1,11 +1,10 @@
-# The build's options. The environment gives each its default, which is how it is set through a
-# tool that runs CMake itself:  TENSOROPS_CUDA=OFF luarocks make
+# The build's options. An environment variable of the same name overrides each, which is how it is
+# set through a tool that runs CMake itself:  TENSOROPS_CUDA=OFF luarocks make
 
 function(tensorops_option name type default help)
   if(NOT "$ENV{${name}}" STREQUAL "")
-    set(default "$ENV{${name}}")
-  endif()
-  if("${${name}}" STREQUAL "")
+    set(${name} "$ENV{${name}}" CACHE ${type} "${help}" FORCE)
+  elseif("${${name}}" STREQUAL "")
     set(${name} "${default}" CACHE ${type} "${help}" FORCE)
   endif()
 endfunction()

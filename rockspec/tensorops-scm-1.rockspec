@@ -1,0 +1,34 @@
+-- From a checkout:  luarocks make rockspec/tensorops-scm-1.rockspec
+--
+-- It needs LuaJIT, a C compiler, CMake and libarchive's headers; tools/build installs them. It
+-- builds the CUDA library if it finds the toolkit. The environment sets the options of
+-- cmake/Options.cmake, such as TENSOROPS_CUDA=OFF or CMAKE_CUDA_ARCHITECTURES="80;90".
+rockspec_format = "3.0"
+package = "tensorops"
+version = "scm-1"
+
+-- `luarocks make` ignores this. To install or pack from git, put the repository's URL here.
+source = { url = "git+file://." }
+
+description = {
+  summary = "Trees, sparse tensors and padded batches for LuaJIT, on the CPU and on CUDA GPUs",
+}
+
+supported_platforms = { "linux" }
+
+-- LuaRocks counts LuaJIT as Lua 5.1.
+dependencies = { "lua == 5.1" }
+
+build = {
+  type = "cmake",
+  variables = {
+    CMAKE_INSTALL_PREFIX = "$(PREFIX)",
+    CMAKE_INSTALL_LIBDIR = "$(LIBDIR)",
+    TENSOROPS_LUA_DIR = "$(LUADIR)",
+    -- The defaults, so that a build keeps no choice from the one before it.
+    TENSOROPS_CUDA = "ON",
+    CMAKE_CUDA_ARCHITECTURES = "",
+  },
+  install = { bin = { "bin/tensorops" } },
+  copy_directories = { "scripts" },
+}
