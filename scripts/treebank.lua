@@ -4,24 +4,22 @@ local T = require("tensorops")
 
 local FEATURES, SEED = 16, 1
 
-local paths, device = {}, "cpu"
-local arguments = { ... }
-while #arguments > 0 do
-  local word = table.remove(arguments, 1)
-  if word == "--device" then
-    device = table.remove(arguments, 1)
-  elseif word:find("^%-%-device=") then
-    device = word:match("=(.*)")
-  elseif word:find("^%-%-") then
-    device = nil
-    break
-  else
-    paths[#paths + 1] = word
-  end
-end
-if #paths ~= 2 or not device then
+local function usage()
   io.stderr:write("usage: tensorops treebank.lua FILE OUT_DIR [--device cuda]\n")
   os.exit(2)
+end
+
+local arguments, paths, device = { ... }, {}, "cpu"
+while #arguments > 0 do
+  local word = table.remove(arguments, 1)
+  if word == "--device" or word:find("^%-%-device=") then
+    device = word:match("=(.*)") or table.remove(arguments, 1) or usage()
+  else
+    paths[#paths + 1] = word:find("^%-%-") and usage() or word
+  end
+end
+if #paths ~= 2 then
+  usage()
 end
 local file, folder = paths[1], paths[2]
 

@@ -159,7 +159,7 @@ local function add_unboxing(kind, box, c_type)
 
   local function refuse(value, name)
     if kind.is(value) then
-      fail("%s was freed, and cannot be used", name or "this " .. kind.name)
+      fail("%s was freed, and cannot be used", name or ("this " .. kind.name))
     end
     fail("%s must be a %s, got %s", name or "the argument", kind.name, class.phrase(value))
   end

@@ -3,9 +3,10 @@ local native = require("tensorops.native")
 
 local C = native.C
 
----@alias tensorops.Dtype
----| "bool" | "int8" | "uint8" | "int16" | "int32" | "int64"
----| "float16" | "bfloat16" | "float32" | "float64" | "complex64" | "complex128"
+---@alias tensorops.IntegerDtype "int8"|"uint8"|"int16"|"int32"|"int64"
+---@alias tensorops.FloatDtype "float16"|"bfloat16"|"float32"|"float64"
+---@alias tensorops.ComplexDtype "complex64"|"complex128"
+---@alias tensorops.Dtype "bool"|tensorops.IntegerDtype|tensorops.FloatDtype|tensorops.ComplexDtype
 
 local dtypes = {
   ---@type table<string, integer>

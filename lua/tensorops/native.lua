@@ -53,20 +53,20 @@ function native.read_double(doubles, position)
   return bit.band(high, 0x7fffffff) > 0x7ff00000 and NAN or doubles[position]
 end
 
----How many bytes lie behind a value: math.huge for a pointer, and nil if it is no memory at all.
+---How many bytes lie behind a value: math.huge for a pointer, and -1 if it is no memory at all.
 ---@param source any
----@return number?
+---@return number
 function native.bytes_behind(source)
   if type(source) == "string" then
     return #source
   elseif type(source) ~= "cdata" or source == nil then
-    return nil
+    return -1
   end
   local declaration = tostring(source):match("^cdata<(.*)>: ") or ""
   if declaration:find("%*[%a ]*$") or declaration:find("(*)[", 1, true) then
     return math.huge
   end
-  return declaration:find("%]$") and ffi.sizeof(source) or nil
+  return declaration:find("%]$") and ffi.sizeof(source) or -1
 end
 
 return native

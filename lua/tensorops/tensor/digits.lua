@@ -74,16 +74,18 @@ end
 ---@return string[]
 local function floats(numbers, precision, sign)
   local conversion = needs_exponents(numbers) and "e" or "f"
-  local needed, most = {}, 0
+  local needed, most, has_long_exponent = {}, 0, false
   for i, number in ipairs(numbers) do
     needed[i] = is_finite(number) and decimals_needed(number, conversion, precision) or 0
     most = math.max(most, needed[i])
+    has_long_exponent = has_long_exponent or ("%e"):format(number):find("e.%d%d%d") ~= nil
   end
   local texts = {}
   for i, number in ipairs(numbers) do
     if is_finite(number) then
       local decimals = conversion == "e" and most or needed[i]
       local text = ("%#" .. sign .. "." .. decimals .. conversion):format(number)
+      text = has_long_exponent and text:gsub("(e.)(%d%d)$", "%10%2") or text
       texts[i] = text .. (" "):rep(most - decimals)
     else
       texts[i] = (number < 0 and "" or sign) .. tostring(number)

@@ -77,7 +77,7 @@ end
 ---@field keep? boolean[] One for each part. A part not kept is `false`, and costs nothing.
 
 ---Cuts the tensor along an axis into a list of new tensors.
----@param sizes integer[]|tensorops.Tensor|integer With one -1 for the rest; or how many equal parts.
+---@param sizes integer[]|tensorops.Tensor|integer One may be -1, for the rest; or a count of parts.
 ---@param axis? integer|tensorops.SplitOptions 0 by default.
 ---@param options? tensorops.SplitOptions
 ---@return tensorops.Tensor[]

@@ -31,7 +31,7 @@ function T.tensor(values, options)
     local dtype = args.optional_dtype(options.dtype)
     return nested.to_tensor(values, "values", args.device(options.device, C.TOPS_CPU), dtype)
   end
-  local handle = operands.values(values, values, options.dtype)
+  local handle = operands.values(values, operands.home({ values }), options.dtype)
   return operands.placed(tensor.make(C.tops_tensor_clone, handle), options.device)
 end
 
@@ -98,7 +98,7 @@ end
 function T.from_bytes(source, shape, options)
   local c_shape, dtype, device = args.shape(shape), args.dtype_and_device(options, C.TOPS_FLOAT64)
   local available = native.bytes_behind(source)
-  if not available then
+  if available < 0 then
     entry.fail("source must be a string, an FFI array or a pointer, got %s", class.phrase(source))
   end
   local sizes, needed = results.shape(c_shape), C.tops_dtype_bytes(dtype)

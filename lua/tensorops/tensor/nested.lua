@@ -113,8 +113,12 @@ local function natural_dtype(layer)
   local seen, all_whole = {}, true
   for i = 1, layer.count do
     local item = layer.items[i]
-    local sort = scalar.sort_of(item) or refuse_element(layer, i)
-    seen[sort] = true
+    local sort = scalar.sort_of(item)
+    if sort then
+      seen[sort] = true
+    else
+      refuse_element(layer, i)
+    end
     all_whole = all_whole and (sort ~= "real" or scalar.is_whole(item))
   end
   if seen.complex then
