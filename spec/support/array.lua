@@ -16,6 +16,11 @@ array.ELEMENT_BYTES = {
   float16 = 2, bfloat16 = 2, float32 = 4, float64 = 8, complex64 = 8, complex128 = 16,
 }
 
+-- A dtype for each size of element: all that an op which only moves data can tell apart.
+array.DTYPE_OF_EACH_SIZE = { "uint8", "float16", "float32", "int64", "complex128" }
+
+array.INDEX_DTYPES = { "int32", "int64" }
+
 local C_TYPES = {
   bool = "uint8_t[?]",
   int8 = "int8_t[?]",
@@ -36,6 +41,29 @@ function array.product(sizes, first, last)
   return product
 end
 
+-- A list of `count` items, each of them item(position) with positions from 0.
+function array.list(count, item)
+  local list = {}
+  for i = 1, count do
+    list[i] = item(i - 1)
+  end
+  return list
+end
+
+function array.repeated(count, value)
+  return array.list(count, function()
+    return value
+  end)
+end
+
+function array.sum(list)
+  local sum = 0
+  for _, number in ipairs(list) do
+    sum = sum + number
+  end
+  return sum
+end
+
 function array.new(dtype, shape, bytes)
   assert(#bytes == array.product(shape) * array.ELEMENT_BYTES[dtype], "bytes do not fit the shape")
   return { dtype = dtype, shape = shape, bytes = bytes }
@@ -54,6 +82,15 @@ end
 function array.random(random, dtype, shape)
   local count = array.product(shape) * array.ELEMENT_BYTES[dtype]
   return array.new(dtype, shape, random:bytes(count, dtype == "bool" and 1 or 255))
+end
+
+-- The sizes of one shape and then those of another.
+function array.joined(first, rest)
+  local list = { unpack(first) }
+  for _, item in ipairs(rest) do
+    list[#list + 1] = item
+  end
+  return list
 end
 
 function array.to_tensor(a, device)

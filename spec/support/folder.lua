@@ -7,17 +7,26 @@ function folder.quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
+function folder.make()
+  local mktemp = assert(io.popen("mktemp -d"))
+  local path = assert(mktemp:read("*l"))
+  mktemp:close()
+  return path
+end
+
+function folder.remove(path)
+  os.execute("rm -rf " .. folder.quote(path))
+end
+
 -- Call it in a describe block. Each spec there gets an empty folder, removed afterwards; the result
 -- gives the path of a name in that folder, or with no name the folder's own.
 function folder.temp()
   local root
   busted.before_each(function()
-    local mktemp = assert(io.popen("mktemp -d"))
-    root = assert(mktemp:read("*l"))
-    mktemp:close()
+    root = folder.make()
   end)
   busted.after_each(function()
-    os.execute("rm -rf " .. folder.quote(root))
+    folder.remove(root)
   end)
   return function(name)
     return name and root .. "/" .. name or root

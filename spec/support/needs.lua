@@ -4,11 +4,18 @@ local busted = require("busted")
 
 local needs = {}
 
+-- A body gets the device's name, and tensor(nested, dtype), which makes a tensor there.
+local function declare(body, device)
+  body(device, function(nested, dtype)
+    return T.tensor(nested, { dtype = dtype, device = device })
+  end)
+end
+
 -- Declares body's specs, tagged #cuda. Without a GPU they are pending, or fail if one is required.
 function needs.with_gpu(body)
   busted.describe("on #cuda", function()
     if #T.devices() > 1 then
-      body("cuda")
+      declare(body, "cuda")
     elseif os.getenv("TENSOROPS_REQUIRE_CUDA") == "1" then
       busted.it("has the GPU that TENSOROPS_REQUIRE_CUDA=1 asks for", function()
         T.zeros({ 1 }, { device = "cuda" })
@@ -23,7 +30,7 @@ end
 -- Declares body's specs once for each device, tagged with its name.
 function needs.each_device(body)
   busted.describe("on #cpu", function()
-    body("cpu")
+    declare(body, "cpu")
   end)
   needs.with_gpu(body)
 end

@@ -1,0 +1,47 @@
+-- Trees on which recursion would overflow and quadratic work would never end.
+local T = require("tensorops")
+local array = require("spec.support.array")
+local each_device = require("spec.support").each_device
+
+local NODES = 1000000
+
+describe("a million nodes #slow", function()
+  each_device(function(device)
+    local on_device = { dtype = "int32", device = device }
+
+    local function ones(shape)
+      return T.ones(shape, { device = device })
+    end
+
+    it("may form a chain, from the first or from the last", function()
+      local down = T.tree.from_parents(T.arange(-1, NODES - 1, on_device))
+      assert.same_bits(T.arange(NODES, "int32"), down:depths())
+
+      local parents = T.arange(1, NODES + 1, on_device)
+      parents[NODES - 1] = -1
+      local up = T.tree.from_parents(parents)
+      assert.same_bits(T.arange(NODES - 1, -1, -1, "int32"), up:depths())
+      assert.same({ NODES }, up:sizes():to_table())
+    end)
+
+    it("are convolved as a chain", function()
+      local f = T.tree.from_parents(T.arange(-1, NODES - 1, on_device))
+      local cols = f:tree2col(ones({ NODES, 1 }), { depth = 3 })
+      assert.close({ 1 / 6 + 1 / 3, 5 / 18 + 4 / 9, 2 }, cols[NODES - 3], 1e-12)
+      assert.close({ 0, 0, 1 }, cols[NODES - 1], 0)
+      local x = f:col2tree(ones({ NODES, 1, 3 }), { depth = 3 })
+      assert.close({ 1 + 10 / 9 + 10 / 9 }, x[NODES - 1], 1e-12)
+    end)
+
+    it("are indexed and convolved as a star", function()
+      local parents = T.zeros({ NODES }, on_device)
+      parents[0] = -1
+      local f, children = T.tree.from_parents(parents), NODES - 1
+      assert.same_bits(T.arange(1, NODES, "int32"), f:children()[0])
+      local root = f:tree2col(ones({ NODES, 2 }))[0]
+      local planes = { children / 4, children * 3 / 8, children / 2 + 1 }
+      assert.close(array.joined(planes, planes), root, 1e-9)
+      assert.close({ 1 + 5 / 4 }, f:col2tree(ones({ NODES, 1, 3 }))[NODES - 1], 1e-12)
+    end)
+  end)
+end)

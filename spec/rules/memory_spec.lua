@@ -1,0 +1,127 @@
+local T = require("tensorops")
+local each_device = require("spec.support").each_device
+local memory = require("spec.support.memory")
+
+local MIB = 2 ^ 20
+
+describe("memory", function()
+  each_device(function(device, tensor)
+    local function allocate(bytes)
+      return T.zeros({ bytes }, { dtype = "uint8", device = device })
+    end
+
+    it("is counted while a tensor lives", function()
+      local before = memory.settled(device)
+      local x = allocate(8 * MIB)
+      local during = T.memory(device)
+      assert.near(before + 8 * MIB, during.used, MIB / 8)
+      assert.is_true(during.peak >= during.used)
+      x:free()
+      assert.equal(before, T.memory(device).used)
+      assert.is_true(T.memory(device).peak >= during.used)
+    end)
+
+    it("is shared with a view, which outlives its freed base", function()
+      local before = memory.settled(device)
+      local x = allocate(MIB)
+      x[MIB - 1] = 7
+      local used = T.memory(device).used
+      local tail = x:rows(MIB - 2, MIB)
+      x:free()
+      assert.equal(used, T.memory(device).used)
+      assert.same({ 0, 7 }, tail:to_table())
+      tail:free()
+      assert.equal(before, T.memory(device).used)
+    end)
+
+    it("stays with what a freed structure handed out", function()
+      local r = T.ragged.from_lengths(tensor({ 1, 2, 3 }), { 1, 2 })
+      local f = T.tree.from_parents(tensor({ -1, 0 }))
+      local values, offsets, children = r.values, r:offsets(), f:children()
+      r:free()
+      f:free()
+      collectgarbage()
+      assert.same({ 1, 2, 3 }, values:to_table())
+      assert.same({ 0, 1, 3 }, offsets:to_table())
+      assert.same({ { 1 }, {} }, children:to_table())
+    end)
+
+    it("stays with a structure when what it handed out is freed", function()
+      local values = tensor({ 1, 2, 3 })
+      local r = T.ragged.from_lengths(values, { 1, 2 })
+      values:free()
+      r.values:free()
+      r:offsets():free()
+      assert.same({ 1, 2, 3 }, r.values:to_table())
+      assert.same({ { 1 }, { 2, 3 } }, r:to_table())
+    end)
+
+    it("is pooled: a freed block is cached, and serves the next request", function()
+      memory.settled(device)
+      allocate(16 * MIB):free()
+      T.synchronize()
+      local cached = T.memory(device).cached
+      assert.is_true(cached >= 16 * MIB)
+      for _ = 1, 8 do
+        allocate(16 * MIB):free()
+      end
+      T.synchronize()
+      assert.is_true(T.memory(device).cached <= cached)
+    end)
+
+    it("is cleared when a pooled block is used again", function()
+      T.ones({ 4 * MIB }, { dtype = "uint8", device = device }):free()
+      assert.same({ 4 * MIB }, allocate(4 * MIB):bincount():to_table())
+    end)
+
+    it("stays bounded in a loop that drops 6 GiB and never frees #slow", function()
+      local before, most = memory.settled(device), 0
+      for _ = 1, 192 do
+        allocate(32 * MIB)
+        most = math.max(most, T.memory(device).used - before)
+      end
+      assert.is_true(most < 2048 * MIB)
+    end)
+
+    it("runs out with an ordinary error", function()
+      assert.refuses(function()
+        allocate(2 ^ 50)
+      end, "memory")
+      assert.same({ 0, 0 }, allocate(2):to_table())
+    end)
+
+    it("runs out inside an op without a leak", function()
+      local r = T.ragged.from_lengths(tensor({ 1, 2, 3 }), { 1, 2 })
+      local s = T.sparse.coo({ { 0 }, { 0 } }, tensor({ 1 }), { 2 ^ 48, 2 })
+      assert.refuses(function()
+        r:pad({ length = 2 ^ 48 })
+      end, "memory")
+      assert.refuses(function()
+        s:to_dense()
+      end, "memory")
+      assert.refuses(function()
+        s:to_csr()
+      end, "memory")
+      assert.refuses(function()
+        tensor({ 2 ^ 48 }):bincount()
+      end, "memory")
+    end)
+
+    it("all comes back after ops of every family", function()
+      local function work()
+        local x = tensor({ { 0, 1 }, { 2, 0 }, { 3, 4 } })
+        local r = T.ragged.from_lengths(x, { { 2 }, { 1, 2 } })
+        local f = T.tree.from_edges(tensor({ { 0, 1 }, { 1, 2 } }))
+        T.stack(T.concat({ x, x }):split(3)):take({ 1 }):compress({ true })
+        T.unpad(r:pad())
+        x:to_coo():to_csr():to_coo():to_dense()
+        T.sparse.from_edges(tensor({ 1, 0, 1 }), { 1, 0, 1 }):to_ragged()
+        f:col2tree(f:tree2col(x, { depth = 3 }))
+        T.tdm.child({ 0 }, tensor({ { 0, 0, 0, 0 } }, "int32"))
+      end
+      local before = memory.settled(device)
+      work()
+      assert.equal(before, memory.settled(device))
+    end)
+  end)
+end)

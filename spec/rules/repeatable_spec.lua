@@ -1,0 +1,82 @@
+local T = require("tensorops")
+local each_device = require("spec.support").each_device
+local samples = require("spec.support.samples")
+local random = require("spec.support.random")
+
+local function hubs(device)
+  local parents = samples.parents.hubs(random(1), 30000)
+  return T.tree.from_parents(T.tensor(parents, { dtype = "int32", device = device }))
+end
+
+local function noise(shape, device)
+  return T.randn(shape, { dtype = "float32", device = device, seed = 1 })
+end
+
+local function ids(count, limit, seed, device)
+  return T.randint(0, limit, { count }, { device = device, seed = seed })
+end
+
+-- Jobs large enough to be shared out, most of them sums whose rounding shows their order.
+local JOBS = {
+  randn = function(device)
+    return noise({ 300000 }, device)
+  end,
+  randperm = function(device)
+    return T.randperm(200000, { device = device, seed = 1 })
+  end,
+  ["a sum of duplicates"] = function(device)
+    local rows, cols = ids(300000, 3, 1, device), ids(300000, 4, 2, device)
+    return T.sparse.from_edges(rows, cols, { values = noise({ 300000 }, device) }).values
+  end,
+  ["the last of duplicates"] = function(device)
+    local rows, cols = ids(300000, 300, 1, device), ids(300000, 300, 2, device)
+    local options = { values = noise({ 300000 }, device), duplicates = "last" }
+    return T.sparse.from_edges(rows, cols, options).values
+  end,
+  ["dense to COO"] = function(device)
+    return ids(600000, 2, 1, device):reshape({ 600, 1000 }):to_coo().indices
+  end,
+  ["a normalized pad"] = function(device)
+    local lengths = ids(30000, 20000, 1, device):bincount(20000)
+    return (T.ragged.from_lengths(noise({ 30000, 5 }, device), lengths):pad({ normalize = true }))
+  end,
+  tree2col = function(device)
+    return hubs(device):tree2col(noise({ 30000, 8 }, device), { depth = 3 })
+  end,
+  col2tree = function(device)
+    return hubs(device):col2tree(noise({ 30000, 8, 3 }, device), { depth = 3 })
+  end,
+}
+
+describe("the same call", function()
+  each_device(function(device)
+    teardown(function()
+      T.set_threads(2)
+    end)
+
+    for name, job in pairs(JOBS) do
+      it("gives the same bits whatever the thread count: " .. name, function()
+        T.set_threads(1)
+        local expected = job(device)
+        for _, threads in ipairs({ 2, 3, 7 }) do
+          T.set_threads(threads)
+          assert.same_bits(expected, job(device))
+        end
+      end)
+    end
+  end)
+end)
+
+describe("T.set_threads", function()
+  it("takes a whole number of at least 1", function()
+    assert.refuses(function()
+      T.set_threads(0)
+    end, 0)
+    assert.refuses(function()
+      T.set_threads(2.5)
+    end, 2.5)
+    assert.refuses(function()
+      T.set_threads(2 ^ 32 + 1)
+    end, 2 ^ 32 + 1)
+  end)
+end)

@@ -1,0 +1,93 @@
+local T = require("tensorops")
+local each_device = require("spec.support").each_device
+
+describe("a view", function()
+  each_device(function(device, tensor)
+    local function zeros(shape)
+      return T.zeros(shape, { device = device })
+    end
+
+    it("shares its elements with its base", function()
+      local x = zeros({ 1, 5 })
+      x[0][0] = 1
+      x:rows(0, 1)[0][1] = 2
+      x:reshape({ 5 })[2] = 3
+      x:squeeze(0)[3] = 4
+      x:unsqueeze(0)[0][0][4] = 5
+      assert.same({ { 1, 2, 3, 4, 5 } }, x:to_table())
+    end)
+
+    it("is not what slice, transpose, astype and clone give", function()
+      local x = tensor({ 1, 2 })
+      for _, copy in ipairs({ x:slice(0, 0, 2), x:transpose(), x:astype("float64"), x:clone() }) do
+        assert.same({ 1, 2 }, copy:to_table())
+        copy:assign(0)
+      end
+      assert.same({ 1, 2 }, x:to_table())
+    end)
+
+    it("from reshape keeps the order, and works out one size of -1", function()
+      local x = tensor({ 1, 2, 3, 4, 5, 6 })
+      assert.same({ { 1, 2 }, { 3, 4 }, { 5, 6 } }, x:reshape({ -1, 2 }):to_table())
+      assert.same({}, tensor({ 1 }):reshape({}).shape)
+      assert.same({ 0, 7 }, zeros({ 3, 0 }):reshape({ -1, 7 }).shape)
+    end)
+
+    it("from reshape must hold every element", function()
+      local x = zeros({ 2, 3 })
+      assert.refuses(function()
+        x:reshape({ 4, 2 })
+      end, "[4, 2]")
+      assert.refuses(function()
+        x:reshape({ -1, 4 })
+      end, 4)
+      assert.refuses(function()
+        x:reshape({ -1, -1 })
+      end, -1)
+      assert.refuses(function()
+        x:reshape({ -2, -3 })
+      end, -2)
+      assert.refuses(function()
+        zeros({ 0 }):reshape({ -1, 0 })
+      end, -1)
+      assert.refuses(function()
+        zeros({ 0 }):reshape({ 2 ^ 32, 2 ^ 32 })
+      end, 2 ^ 32)
+    end)
+
+    it("from squeeze drops one axis of size 1, or all", function()
+      local x = zeros({ 1, 3, 1 })
+      assert.same({ 3, 1 }, x:squeeze(0).shape)
+      assert.same({ 1, 3 }, x:squeeze(-1).shape)
+      assert.same({ 3 }, x:squeeze().shape)
+      assert.refuses(function()
+        x:squeeze(1)
+      end, 3)
+    end)
+
+    it("from unsqueeze has a new axis anywhere, up to 8", function()
+      local x = zeros({ 2, 3 })
+      assert.same({ 1, 2, 3 }, x:unsqueeze(0).shape)
+      assert.same({ 2, 3, 1 }, x:unsqueeze(2).shape)
+      assert.same({ 2, 3, 1 }, x:unsqueeze(-1).shape)
+      assert.refuses(function()
+        x:unsqueeze(3)
+      end, "axis", 3)
+      assert.refuses(function()
+        zeros({ 1, 1, 1, 1, 1, 1, 1, 1 }):unsqueeze(0)
+      end, 8)
+    end)
+
+    it("from rows may hold one row or none, but must lie inside", function()
+      local x = tensor({ { 1 }, { 2 }, { 3 } })
+      assert.same({ { 3 } }, x:rows(1, 3):rows(1, 2):to_table())
+      assert.same({ 0, 1 }, x:rows(3, 3).shape)
+      assert.refuses(function()
+        x:rows(1, 4)
+      end, 4, 3)
+      assert.refuses(function()
+        x:rows(2, 1)
+      end, 2, 1)
+    end)
+  end)
+end)
