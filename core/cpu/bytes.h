@@ -6,7 +6,18 @@
 
 #include <string.h>
 
+/* The processor fetches a stream on its own, but too late to keep memory busy. Asking for the lines
+ * this far ahead, both to read and to write, measures faster than streaming stores. */
+enum { STREAM_LEAD = 1024 };
+
 enum { PATTERN_BYTES = 2048 };
+
+/* The bytes need not exist. */
+INLINE void prefetch_bytes(const void *start, int64_t bytes)
+{
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
 
 #ifdef __x86_64__
 FOR_AVX512 static inline void copy_masked(char *dst, const char *src, int64_t bytes)
@@ -55,9 +66,36 @@ INLINE void copy_bytes(simd_level simd, char *dst, const char *src, int64_t byte
     }
 }
 
+/* Copies one run of a stream that will go on being written. The source is worth fetching for
+ * `src_extent` bytes, which is INT64_MAX if it goes on too. */
+INLINE void copy_onward(simd_level simd, char *dst, const char *src, int64_t bytes,
+                        int64_t src_extent)
+{
+    for (int64_t at = 0;; at += CACHE_LINE) {
+        __builtin_prefetch(dst + at + STREAM_LEAD);
+        if (at + STREAM_LEAD < src_extent)
+            __builtin_prefetch(src + at + STREAM_LEAD);
+        if (bytes - at <= CACHE_LINE) {
+            copy_bytes(simd, dst + at, src + at, bytes - at);
+            return;
+        }
+        memcpy(dst + at, src + at, CACHE_LINE);
+    }
+}
+
+INLINE void zero_onward(char *dst, int64_t bytes)
+{
+    for (; bytes >= CACHE_LINE; bytes -= CACHE_LINE, dst += CACHE_LINE) {
+        __builtin_prefetch(dst + STREAM_LEAD);
+        memset(dst, 0, CACHE_LINE);
+    }
+    memset(dst, 0, (size_t)bytes);
+}
+
 INLINE void copy_rows_of(int64_t bytes, simd_level simd, char *dst, int64_t dst_stride,
                          const char *src, int64_t src_stride, int64_t rows)
 {
+#pragma GCC unroll 2
     for (int64_t row = 0; row < rows; row++)
         copy_bytes(simd, dst + row * dst_stride, src + row * src_stride, bytes);
 }
@@ -65,7 +103,12 @@ INLINE void copy_rows_of(int64_t bytes, simd_level simd, char *dst, int64_t dst_
 INLINE void copy_rows(simd_level simd, char *dst, int64_t dst_stride, const char *src,
                       int64_t src_stride, int64_t rows, int64_t bytes)
 {
-    WITH_BYTES(copy_rows_of, bytes, simd, dst, dst_stride, src, src_stride, rows)
+    if (bytes <= STREAM_LEAD) {
+        WITH_BYTES(copy_rows_of, bytes, simd, dst, dst_stride, src, src_stride, rows)
+        return;
+    }
+    for (int64_t row = 0; row < rows; row++)
+        copy_onward(simd, dst + row * dst_stride, src + row * src_stride, bytes, bytes);
 }
 
 /* A value repeated without end, held as `size` bytes that are whole copies of it. */
@@ -94,7 +137,7 @@ INLINE void pattern_write(simd_level simd, char *dst, const pattern *fill, int64
     int64_t phase = start < fill->size ? start : start % fill->size;
     for (int64_t done = 0; done < bytes; phase = 0) {
         int64_t piece = least(bytes - done, fill->size - phase);
-        copy_bytes(simd, dst + done, fill->bytes + phase, piece);
+        copy_onward(simd, dst + done, fill->bytes + phase, piece, 0);
         done += piece;
     }
 }

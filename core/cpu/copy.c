@@ -1,4 +1,4 @@
-/* Moves of regular shape: fills, strided copies, and the blocks of concat and split. */
+/* Moves of regular shape: fills, and plain and strided copies. */
 #include "cpu/bytes.h"
 #include "cpu/primitives.h"
 
@@ -10,8 +10,8 @@ typedef struct {
 INLINE void copy_tile(const void *context, tile part)
 {
     const plain_copy *copy = context;
-    copy_bytes(part.simd, copy->dst + part.rows.begin, copy->src + part.rows.begin,
-               range_size(part.rows));
+    copy_onward(part.simd, copy->dst + part.rows.begin, copy->src + part.rows.begin,
+                range_size(part.rows), INT64_MAX);
 }
 VECTORISED(copy_tile);
 
@@ -95,8 +95,9 @@ INLINE void copy_long_runs_tile(const void *context, tile part)
         int64_t offset = part.columns.begin, left = run;
         for (int axis = job->ndim - 1; axis >= 0; left /= job->sizes[axis--])
             offset += left % job->sizes[axis] * job->strides[axis];
-        copy_bytes(part.simd, (char *)job->dst + run * job->run_bytes + part.columns.begin,
-                   (const char *)job->src + offset, range_size(part.columns));
+        copy_onward(part.simd, (char *)job->dst + run * job->run_bytes + part.columns.begin,
+                    (const char *)job->src + offset, range_size(part.columns),
+                    range_size(part.columns));
     }
 }
 VECTORISED(copy_long_runs_tile);
@@ -119,58 +120,5 @@ CPU_PRIMITIVE(copy_strided)
         grid.tile_columns /= grid.tile_rows;
     }
     run_tiles(grid, BEST(copy_lines_tile), job);
-    return TOPS_OK;
-}
-
-/* A tile of the whole stays in cache while each block visits it, and has enough rows that a block's
- * share is a run worth fetching. */
-enum { BLOCK_TILE_BYTES = 32 << 10, BLOCK_RUN_BYTES = 1024, BLOCK_TILE_ROWS = 32 };
-
-static const block *first_block_past(const copy_blocks_job *job, int64_t column)
-{
-    int64_t low = 0, high = job->block_count;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (job->blocks[middle].start + job->blocks[middle].width <= column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return job->blocks + low;
-}
-
-INLINE void copy_blocks_tile(const void *context, tile part)
-{
-    const copy_blocks_job job = *(const copy_blocks_job *)context;
-    const block *end = job.blocks + job.block_count;
-    for (const block *at = first_block_past(&job, part.columns.begin);
-         at < end && at->start < part.columns.end; at++) {
-        range shared = range_overlap(part.columns, (range){at->start, at->start + at->width});
-        char *in_whole = job.whole + part.rows.begin * job.row_bytes + shared.begin;
-        char *in_block = at->data + part.rows.begin * at->width + (shared.begin - at->start);
-        bool joins = job.into_whole;
-        copy_rows(part.simd, joins ? in_whole : in_block, joins ? job.row_bytes : at->width,
-                  joins ? in_block : in_whole, joins ? at->width : job.row_bytes,
-                  range_size(part.rows), range_size(shared));
-    }
-}
-VECTORISED(copy_blocks_tile);
-
-CPU_PRIMITIVE(copy_blocks)
-{
-    if (job->block_count == 0)
-        return TOPS_OK;
-    tiling grid = {job->rows, job->row_bytes, job->rows, job->row_bytes, 1};
-    if (job->rows * job->row_bytes > BLOCK_TILE_BYTES) {
-        int64_t copied = 0;
-        for (int64_t i = 0; i < job->block_count; i++)
-            copied += job->blocks[i].width;
-        int64_t run_rows = divide_up(BLOCK_RUN_BYTES * job->block_count, copied);
-        grid.tile_rows = least(job->rows, greatest(BLOCK_TILE_BYTES / job->row_bytes,
-                                                   least(run_rows, BLOCK_TILE_ROWS)));
-        grid.tile_columns = TILE_BYTES / grid.tile_rows;
-        grid.threads = threads_for(job->rows, copied);
-    }
-    run_tiles(grid, BEST(copy_blocks_tile), job);
     return TOPS_OK;
 }

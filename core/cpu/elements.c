@@ -1,17 +1,21 @@
 /* Arithmetic on each element alone. */
+#include "cpu/halves.h"
 #include "cpu/primitives.h"
-#include "dtype.h"
 
 /* A conversion goes a batch at a time through the widest dtype of its source's kind, which holds
  * every value exactly. That takes 48 typed loops, where one for each pair would take 144. */
 enum { CONVERT_BATCH = 256 };
 
+typedef union {
+    _Alignas(CACHE_LINE) int64_t integers[CONVERT_BATCH];
+    double reals[2 * CONVERT_BATCH];
+} wide_batch;
+
 INLINE tops_dtype widest_like(tops_dtype dtype)
 {
     if (dtype == TOPS_COMPLEX64 || dtype == TOPS_COMPLEX128)
         return TOPS_COMPLEX128;
-    bool is_float = dtype == TOPS_FLOAT16 || dtype == TOPS_BFLOAT16 || dtype == TOPS_FLOAT32 ||
-                    dtype == TOPS_FLOAT64;
+    bool is_float = is_half(dtype) || dtype == TOPS_FLOAT32 || dtype == TOPS_FLOAT64;
     return is_float ? TOPS_FLOAT64 : TOPS_INT64;
 }
 
@@ -19,7 +23,7 @@ INLINE void convert_run(tops_dtype to, tops_dtype from, void *restrict dst,
                         const void *restrict src, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
-        number_store(dst, to, i, number_at(src, from, i));
+        store_scalar(dst, to, i, number_at(src, from, i));
 }
 
 INLINE void widen(tops_dtype from, void *wide, const void *src, int64_t count)
@@ -61,10 +65,7 @@ INLINE void convert_tile(const void *context, tile part)
     tops_dtype through = widest_like(job->src_dtype);
     int64_t src_bytes = tops_dtype_bytes(job->src_dtype),
             dst_bytes = tops_dtype_bytes(job->dst_dtype);
-    _Alignas(CACHE_LINE) union {
-        int64_t integers[CONVERT_BATCH];
-        double reals[2 * CONVERT_BATCH];
-    } widened;
+    wide_batch widened;
 
     for (int64_t at = part.rows.begin; at < part.rows.end; at += CONVERT_BATCH) {
         range batch = {at, least(at + CONVERT_BATCH, part.rows.end)};
@@ -87,24 +88,43 @@ CPU_PRIMITIVE(convert)
     return TOPS_OK;
 }
 
-INLINE void generate_as(tops_dtype dtype, generate_job job, range elements)
+/* Generates a batch in the widest dtype of its kind, then converts it. */
+INLINE void generate_batch(generator kind, generate_job job, range batch)
 {
-    job.dtype = dtype;
-    for (int64_t i = elements.begin; i < elements.end; i++)
-        generate_element(&job, i);
+    job.kind = kind;
+    bool is_integer = kind == GENERATE_INTEGER_RANGE || kind == GENERATE_INTEGERS;
+    tops_dtype through = is_integer ? TOPS_INT64 : TOPS_FLOAT64;
+    wide_batch made;
+    for (int64_t i = 0; i < range_size(batch); i++)
+        number_store(&made, through, i, generated_at(&job, batch.begin + i));
+    convert_job narrowing = {.dst = (char *)job.dst + batch.begin * tops_dtype_bytes(job.dtype),
+                             .src = &made,
+                             .dst_dtype = job.dtype,
+                             .src_dtype = through};
+    BEST(convert_tile)(&narrowing, (tile){.rows = {0, range_size(batch)}});
 }
 
-static void generate_tile(const void *context, tile part)
+INLINE void generate_tile(const void *context, tile part)
 {
     const generate_job *job = context;
-    WITH_DTYPE(generate_as, job->dtype, *job, part.rows)
+    for (int64_t at = part.rows.begin; at < part.rows.end; at += CONVERT_BATCH) {
+        range batch = {at, least(at + CONVERT_BATCH, part.rows.end)};
+        switch (job->kind) {
+            CONSTANT_CASE(GENERATE_INTEGER_RANGE, generate_batch, *job, batch)
+            CONSTANT_CASE(GENERATE_REAL_RANGE, generate_batch, *job, batch)
+            CONSTANT_CASE(GENERATE_INTEGERS, generate_batch, *job, batch)
+            CONSTANT_CASE(GENERATE_UNIFORM, generate_batch, *job, batch)
+            CONSTANT_CASE(GENERATE_NORMAL, generate_batch, *job, batch)
+        }
+    }
 }
+VECTORISED(generate_tile);
 
 CPU_PRIMITIVE(generate)
 {
     /* A random number takes about as long as moving a cache line. */
     bool is_range = job->kind == GENERATE_INTEGER_RANGE || job->kind == GENERATE_REAL_RANGE;
-    run_tiles(tile_items(job->count, is_range ? 8 : CACHE_LINE), generate_tile, job);
+    run_tiles(tile_items(job->count, is_range ? 8 : CACHE_LINE), BEST(generate_tile), job);
     return TOPS_OK;
 }
 

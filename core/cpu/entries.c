@@ -124,8 +124,8 @@ INLINE void spread_part(int64_t bytes, const spread_entries_job *job, tile part)
 INLINE void spread_tile(const void *context, tile part)
 {
     const spread_entries_job job = *(const spread_entries_job *)context;
-    memset((char *)job.dst + part.rows.begin * job.item_bytes + part.columns.begin, 0,
-           (size_t)(range_size(part.rows) * range_size(part.columns)));
+    zero_onward((char *)job.dst + part.rows.begin * job.item_bytes + part.columns.begin,
+                range_size(part.rows) * range_size(part.columns));
     if (job.count > 0)
         WITH_BYTES(spread_part, range_size(part.columns), &job, part)
 }

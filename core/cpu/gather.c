@@ -7,8 +7,7 @@ enum { ROWS_AHEAD = 16, BYTES_AHEAD = 256 };
 
 INLINE void prefetch_row(const char *row, int64_t bytes)
 {
-    for (int64_t at = 0; at < least(bytes, BYTES_AHEAD); at += CACHE_LINE)
-        __builtin_prefetch(row + at);
+    prefetch_bytes(row, least(bytes, BYTES_AHEAD));
 }
 
 /* Gathers `bytes` of each row for the ids in `wanted`, from one of the outer matrices. */

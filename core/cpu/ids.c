@@ -10,7 +10,7 @@ INLINE void map_with(id_op op, map_ids_job job, range items)
         map_id(&job, i);
 }
 
-INLINE void map_tile(const void *context, tile part)
+static void map_tile(const void *context, tile part)
 {
     const map_ids_job *job = context;
     switch (job->op) {
@@ -24,11 +24,10 @@ INLINE void map_tile(const void *context, tile part)
         CONSTANT_CASE(IDS_UNEQUAL, map_with, *job, part.rows)
     }
 }
-VECTORISED(map_tile);
 
 CPU_PRIMITIVE(map_ids)
 {
-    run_tiles(tile_items(job->count, ID_BYTES), BEST(map_tile), job);
+    run_tiles(tile_items(job->count, ID_BYTES), map_tile, job);
     return TOPS_OK;
 }
 

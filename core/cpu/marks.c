@@ -78,6 +78,8 @@ INLINE void mark_numbers(int bytes, mark_nonzero_job job, tile part)
         int64_t first = word * MARK_WORD, count = least(MARK_WORD, job.marked.count - first);
         uint8_t flags[MARK_WORD];
         if (job.width == 1 && count == MARK_WORD) {
+            prefetch_bytes((const char *)job.src + first * bytes + 2 * STREAM_LEAD,
+                           MARK_WORD * bytes);
             for (int64_t i = 0; i < MARK_WORD; i++)
                 flags[i] = number_is_set(bytes, job.src, first + i, mask);
         } else {
@@ -202,14 +204,20 @@ INLINE void place_batch(simd_level simd, const place_marked_job *job, batch *ite
 INLINE void place_tile(const void *context, tile part)
 {
     const place_marked_job *job = context;
+    /* What will be read of each item is fetched while the rest are listed. */
+    const char *wanted = job->dst ? job->src : job->keys ? (const char *)job->keys : context;
+    int64_t wanted_bytes = job->dst ? job->item_bytes : job->keys ? (int64_t)sizeof *job->keys : 0;
     batch items;
     items.first = marks_before(&job->marked, part.rows.begin);
     for (int64_t at = part.rows.begin; at < part.rows.end; items.first += items.count) {
         int64_t count = 0;
         for (; at < part.rows.end && count < BATCH_ITEMS; at = next_word(at))
             for (uint64_t word = marks_from(job->marked.words, at, part.rows.end); word;
-                 word &= word - 1)
-                items.positions[count++] = at + __builtin_ctzll(word);
+                 word &= word - 1) {
+                int64_t position = at + __builtin_ctzll(word);
+                __builtin_prefetch(wanted + position * wanted_bytes);
+                items.positions[count++] = position;
+            }
         items.count = count;
         place_batch(part.simd, job, &items);
     }

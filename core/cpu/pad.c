@@ -33,37 +33,40 @@ INLINE void pad_batch_major_tile(const void *context, tile part)
         if (!job.src)
             write_padding(part.simd, row, &plan->ones, real.begin, copied);
         else if (copied.begin < copied.end)
-            copy_bytes(part.simd, row + copied.begin,
-                       (const char *)job.src + span.source * step + (copied.begin - real.begin),
-                       range_size(copied));
+            copy_onward(part.simd, row + copied.begin,
+                        (const char *)job.src + span.source * step + (copied.begin - real.begin),
+                        range_size(copied), INT64_MAX);
         write_padding(part.simd, row, &plan->padding, real.end,
                       range_overlap((range){real.end, row_bytes}, part.columns));
     }
 }
 VECTORISED(pad_batch_major_tile);
 
-enum { TIME_TILE_SPANS = 256 };
+/* Narrow steps are laid out in a stage that fits the nearest cache, and leave it as whole lines. */
+enum { STAGE_BYTES = 32 << 10, STAGE_LINE_BYTES = 512 };
 
-INLINE void place_steps(int64_t step, const pad_plan *plan, const padded_span *spans, tile part)
+/* Writes the tile's padding, and then its steps over that, with `stride` bytes between times. */
+INLINE void lay_out_times(const pad_plan *plan, char *dst, int64_t stride, tile part)
 {
     const pad_segments_job job = plan->job;
-    int64_t count = range_size(part.rows);
-    const char *padding = plan->padding.bytes, *src = job.src ? job.src : plan->ones.bytes;
-    int64_t src_stride = job.src ? step : 0;
-    bool patterns_hold_step = plan->padding.size >= step && (job.src || plan->ones.size >= step);
-
-    for (int64_t time = part.columns.begin; time < part.columns.end; time++) {
-        char *dst = (char *)job.dst + (time * job.count + part.rows.begin) * step;
-        for (int64_t i = 0; i < count; i++, dst += step) {
-            int64_t at = time - spans[i].shift;
-            bool is_real = !is_outside(at, spans[i].kept);
-            /* A choice of offsets, unlike one of pointers, compiles without a branch. */
-            const char *sources[] = {padding, src};
-            int64_t offset = (spans[i].source + at) * src_stride & -(int64_t)is_real;
-            if (patterns_hold_step || (is_real && job.src))
-                copy_bytes(part.simd, dst, sources[is_real] + offset, step);
-            else
-                pattern_write(part.simd, dst, is_real ? &plan->ones : &plan->padding, 0, step);
+    int64_t step = job.step_bytes;
+    for (int64_t time = 0; time < range_size(part.columns); time++)
+        pattern_write(part.simd, dst + time * stride, &plan->padding, 0,
+                      range_size(part.rows) * step);
+    for (int64_t i = part.rows.begin; i < part.rows.end; i++, dst += step) {
+        padded_span span = pad_span(&job, i);
+        range times = range_overlap(part.columns, (range){span.shift, span.shift + span.kept});
+        if (times.begin >= times.end)
+            continue;
+        char *first = dst + (times.begin - part.columns.begin) * stride;
+        if (job.src) {
+            const char *src =
+                (const char *)job.src + (span.source + times.begin - span.shift) * step;
+            __builtin_prefetch(src + STREAM_LEAD);
+            copy_rows(part.simd, first, stride, src, step, range_size(times), step);
+        } else {
+            for (int64_t byte = 0; byte < step; byte++)
+                copy_rows(part.simd, first + byte, stride, "\1", 0, range_size(times), 1);
         }
     }
 }
@@ -72,10 +75,19 @@ INLINE void place_steps(int64_t step, const pad_plan *plan, const padded_span *s
 INLINE void pad_time_major_tile(const void *context, tile part)
 {
     const pad_plan *plan = context;
-    padded_span spans[TIME_TILE_SPANS];
-    for (int64_t i = part.rows.begin; i < part.rows.end; i++)
-        spans[i - part.rows.begin] = pad_span(&plan->job, i);
-    WITH_BYTES(place_steps, plan->job.step_bytes, plan, spans, part)
+    int64_t step = plan->job.step_bytes, stride = plan->job.count * step;
+    int64_t line_bytes = range_size(part.rows) * step, times = range_size(part.columns);
+    char *dst = (char *)plan->job.dst + part.columns.begin * stride + part.rows.begin * step;
+
+    _Alignas(CACHE_LINE) char stage[STAGE_BYTES + STAGE_BYTES / STAGE_LINE_BYTES * CACHE_LINE];
+    /* Lines a power of two apart would compete for the same few places in the cache. */
+    int64_t stage_stride = line_bytes + CACHE_LINE;
+    bool is_staged = step < CACHE_LINE && times * stage_stride <= (int64_t)sizeof stage;
+    lay_out_times(plan, is_staged ? stage : dst, is_staged ? stage_stride : stride, part);
+    for (int64_t time = 0; is_staged && time < times; time++) {
+        prefetch_bytes(dst + (time + 2) * stride, line_bytes);
+        copy_bytes(part.simd, dst + time * stride, stage + time * stage_stride, line_bytes);
+    }
 }
 VECTORISED(pad_time_major_tile);
 
@@ -86,36 +98,48 @@ CPU_PRIMITIVE(pad_segments)
         return TOPS_OK;
     pad_plan plan;
     plan.job = *job;
-    pattern_start(&plan.padding, job->fill ? job->fill : "\0", job->fill ? step : 1, row_bytes);
+    bool is_time_major = job->time_major && job->count > 1;
+    pattern_start(&plan.padding, job->fill ? job->fill : "\0", job->fill ? step : 1,
+                  is_time_major ? job->count * step : row_bytes);
     pattern_start(&plan.ones, "\1", 1, job->src ? 0 : row_bytes);
 
     tiling grid = tile_rows(job->count, row_bytes, 1);
-    if (job->time_major && job->count > 1) {
+    if (is_time_major) {
+        int64_t line_bytes = step < CACHE_LINE ? STAGE_LINE_BYTES : 4 * STREAM_LEAD;
         grid.columns = job->length;
-        grid.tile_rows =
-            least(least(job->count, TIME_TILE_SPANS), divide_up(TILE_BYTES / 16, step));
-        grid.tile_columns = divide_up(TILE_BYTES, grid.tile_rows * step);
-        run_tiles(grid, BEST(pad_time_major_tile), &plan);
-    } else {
-        run_tiles(grid, BEST(pad_batch_major_tile), &plan);
+        grid.tile_rows = least(job->count, greatest(line_bytes / step, 1));
+        grid.tile_columns = greatest(STAGE_BYTES / (grid.tile_rows * step), 1);
     }
+    run_tiles(grid, is_time_major ? BEST(pad_time_major_tile) : BEST(pad_batch_major_tile), &plan);
     return TOPS_OK;
+}
+
+enum { SEGMENTS_AHEAD = 6 };
+
+/* The bytes of src that a segment of adjacent steps reads. */
+INLINE range source_bytes(const copy_segments_job *job, int64_t i)
+{
+    int64_t length = range_size(path_extent((segment_path){job->into, 1}, i));
+    int64_t start = segment_source(job, i, length);
+    return (range){start * job->step_bytes, (start + length) * job->step_bytes};
 }
 
 /* Rows are a path with a place a byte. */
 INLINE void copy_runs_tile(const void *context, tile part)
 {
     const copy_segments_job job = *(const copy_segments_job *)context;
+    const char *src = job.src;
     segment_path path = {job.into, job.step_bytes};
     range touched = path_segments_touching(path, part.rows);
     for (int64_t i = touched.begin; i < touched.end; i++) {
-        range steps = path_extent((segment_path){job.into, 1}, i);
+        range later = source_bytes(&job, least(i + SEGMENTS_AHEAD, job.into.count - 1));
+        prefetch_bytes(src + later.begin, least(range_size(later), STREAM_LEAD));
+
         range extent = path_extent(path, i), share = path_share(extent, i, part.rows);
-        int64_t source = segment_source(&job, i, range_size(steps)) * job.step_bytes;
         if (share.begin < share.end)
-            copy_bytes(part.simd, (char *)job.dst + share.begin,
-                       (const char *)job.src + source + (share.begin - extent.begin),
-                       range_size(share));
+            copy_onward(part.simd, (char *)job.dst + share.begin,
+                        src + source_bytes(&job, i).begin + (share.begin - extent.begin),
+                        range_size(share), range_size(share));
     }
 }
 VECTORISED(copy_runs_tile);

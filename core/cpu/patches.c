@@ -1,8 +1,10 @@
 /* The weighted sums of tree convolution: tree2col, its transpose and col2tree. */
+#include "cpu/bytes.h"
+#include "cpu/halves.h"
 #include "cpu/primitives.h"
 #include "cpu/segments.h"
 
-enum { PLANES = 3, TOP_PLANE = 2, SUM_COLUMNS = 256 };
+enum { PLANES = 3, TOP_PLANE = 2, SUM_COLUMNS = 256, NODES_AHEAD = 2 };
 
 typedef struct {
     double of[PLANES];
@@ -47,6 +49,15 @@ INLINE void sum_add(tops_dtype dtype, plane_sums *sums, int plane, int64_t i, do
         sums->narrow[plane][i] += (float)weight * (float)value;
 }
 
+INLINE void sum_store(tops_dtype dtype, const plane_sums *sums, int plane, int64_t i, void *dst,
+                      int64_t at)
+{
+    if (dtype == TOPS_FLOAT64)
+        ((double *)dst)[at] = sums->wide[plane][i];
+    else
+        store_float(dst, dtype, at, sums->narrow[plane][i]);
+}
+
 /* Some columns of the rows of a matrix of real floats. */
 typedef struct {
     tops_dtype dtype;
@@ -62,6 +73,14 @@ INLINE double strip_at(column_strip strip, const void *data, int64_t row, int64_
 INLINE int64_t planes_start(column_strip strip, int64_t row, int64_t i)
 {
     return (row * strip.stride + strip.first + i) * PLANES;
+}
+
+/* Fetches a row of a matrix that has `planes` numbers a column. */
+INLINE void prefetch_strip(column_strip strip, const void *data, int64_t row, int planes)
+{
+    int64_t bytes = planes * (is_half(strip.dtype) ? 2 : strip.dtype == TOPS_FLOAT32 ? 4 : 8);
+    prefetch_bytes((const char *)data + (row * strip.stride + strip.first) * bytes,
+                   strip.count * bytes);
 }
 
 /* A node weighs (0, 0, 1) in its own patch. */
@@ -86,8 +105,7 @@ INLINE void store_planes(column_strip strip, void *restrict dst, int64_t node,
 {
     for (int64_t i = 0; i < strip.count; i++)
         for (int plane = 0; plane < PLANES; plane++)
-            number_store(dst, strip.dtype, planes_start(strip, node, i) + plane,
-                         real_scalar(sum_at(strip.dtype, sums, plane, i)));
+            sum_store(strip.dtype, sums, plane, i, dst, planes_start(strip, node, i) + plane);
 }
 
 typedef struct {
@@ -104,6 +122,8 @@ INLINE void add_members(column_strip strip, plane_sums *sums, const sum_patches_
                         int64_t head, range members)
 {
     for (int64_t at = members.begin; at < members.end; at++) {
+        prefetch_strip(strip, job->x,
+                       id_at(job->members, least(at + NODES_AHEAD, job->patches.total - 1)), 1);
         int64_t node = id_at(job->members, at);
         int64_t distance =
             job->depths.data ? id_at(job->depths, node) - id_at(job->depths, head) : 1;
@@ -127,12 +147,11 @@ INLINE void carry_as(tops_dtype dtype, const patch_plan *plan, tile part)
                 sum_at(dtype, &sums, plane, i);
 }
 
-INLINE void carry_tile(const void *context, tile part)
+static void carry_tile(const void *context, tile part)
 {
     const patch_plan plan = *(const patch_plan *)context;
     WITH_FLOAT_DTYPE(carry_as, plan.job.dtype, &plan, part)
 }
-VECTORISED(carry_tile);
 
 INLINE void sum_patches_as(tops_dtype dtype, const patch_plan *plan, tile part)
 {
@@ -141,6 +160,7 @@ INLINE void sum_patches_as(tops_dtype dtype, const patch_plan *plan, tile part)
     range heads = path_segments_starting((segment_path){job->patches, 1}, part.rows);
     for (int64_t head = heads.begin; head < heads.end; head++) {
         sum_terms terms = sum_terms_of(job->patches, head, part.rows);
+        prefetch_strip(strip, job->dst, head + NODES_AHEAD, PLANES);
         plane_sums sums;
         start_planes(strip, &sums, job->x, head);
         add_members(strip, &sums, job, head, terms.steps);
@@ -168,7 +188,7 @@ CPU_PRIMITIVE(sum_patches)
     if (job->longest > SUM_STRETCH) {
         TRY(scratch_new(on, divide_up(grid.rows, SUM_STRETCH) * row_bytes, &carries, err));
         plan.carries = carries.data;
-        run_tiles(grid, BEST(carry_tile), &plan);
+        run_tiles(grid, carry_tile, &plan);
     }
     run_tiles(grid, BEST(sum_patches_tile), &plan);
     return TOPS_OK;
@@ -206,14 +226,15 @@ INLINE void collect_from_planes(column_strip strip, const sum_ancestors_job *job
         head = id_at(job->parents, head);
     }
     for (int64_t i = 0; i < strip.count; i++)
-        number_store(job->dst, strip.dtype, node * strip.stride + strip.first + i,
-                     real_scalar(sum_at(strip.dtype, &sums, 0, i)));
+        sum_store(strip.dtype, &sums, 0, i, job->dst, node * strip.stride + strip.first + i);
 }
 
 INLINE void sum_ancestors_as(tops_dtype dtype, const sum_ancestors_job *job, tile part)
 {
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
     for (int64_t node = part.rows.begin; node < part.rows.end; node++) {
+        prefetch_strip(strip, job->src, node + NODES_AHEAD, job->from_planes ? PLANES : 1);
+        prefetch_strip(strip, job->dst, node + NODES_AHEAD, job->from_planes ? 1 : PLANES);
         if (job->from_planes)
             collect_from_planes(strip, job, node);
         else

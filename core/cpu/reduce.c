@@ -1,4 +1,5 @@
 /* Reducing each segment to a row. */
+#include "cpu/halves.h"
 #include "cpu/primitives.h"
 #include "cpu/segments.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 
 INLINE tops_dtype total_dtype(tops_dtype dtype)
 {
-    return dtype == TOPS_FLOAT16 || dtype == TOPS_BFLOAT16 ? TOPS_FLOAT32 : dtype;
+    return is_half(dtype) ? TOPS_FLOAT32 : dtype;
 }
 
 INLINE tops_scalar combine(reduction op, tops_dtype dtype, tops_scalar a, tops_scalar b)
@@ -63,7 +64,7 @@ INLINE void carry_as(tops_dtype dtype, const reduce_plan *plan, range steps, til
                 steps, part.columns);
 }
 
-INLINE void carry_tile(const void *context, tile part)
+static void carry_tile(const void *context, tile part)
 {
     const reduce_plan plan = *(const reduce_plan *)context;
     int64_t segment;
@@ -71,7 +72,6 @@ INLINE void carry_tile(const void *context, tile part)
     if (steps.begin < steps.end)
         WITH_REAL_DTYPE(carry_as, plan.job.dtype, &plan, steps, part)
 }
-VECTORISED(carry_tile);
 
 INLINE void reduce_columns(tops_dtype dtype, const reduce_plan *plan, range stretch, range columns)
 {
@@ -79,6 +79,11 @@ INLINE void reduce_columns(tops_dtype dtype, const reduce_plan *plan, range stre
     int64_t width = range_size(columns);
     range owned = path_segments_starting((segment_path){job->of, 1}, stretch);
     for (int64_t segment = owned.begin; segment < owned.end; segment++) {
+        sum_terms terms = sum_terms_of(job->of, segment, stretch);
+        if (job->width == 1 && range_size(terms.steps) == 1 && terms.carries.end == 0) {
+            store_scalar(job->dst, dtype, segment, number_at(job->src, dtype, terms.steps.begin));
+            continue;
+        }
         union {
             uint8_t u8[REDUCE_COLUMNS];
             int16_t i16[REDUCE_COLUMNS];
@@ -87,13 +92,12 @@ INLINE void reduce_columns(tops_dtype dtype, const reduce_plan *plan, range stre
             float f32[REDUCE_COLUMNS];
             double f64[REDUCE_COLUMNS];
         } totals;
-        sum_terms terms = sum_terms_of(job->of, segment, stretch);
         total_steps(job->op, dtype, &totals, job, terms.steps, columns);
         for (int64_t carry = terms.carries.begin; carry < terms.carries.end; carry++)
             absorb(job->op, total_dtype(dtype), &totals, carry_at(plan, carry, columns.begin), 0,
                    width);
         for (int64_t i = 0; i < width; i++)
-            number_store(job->dst, dtype, segment * job->width + columns.begin + i,
+            store_scalar(job->dst, dtype, segment * job->width + columns.begin + i,
                          number_at(&totals, total_dtype(dtype), i));
     }
 }
@@ -122,7 +126,7 @@ CPU_PRIMITIVE(reduce_segments)
     if (may_have_long_segments) {
         TRY(scratch_new(on, divide_up(grid.rows, SUM_STRETCH) * job->width * 8, &carries, err));
         plan.carries = carries.data;
-        run_tiles(grid, BEST(carry_tile), &plan);
+        run_tiles(grid, carry_tile, &plan);
     }
     run_tiles(grid, job->width == 1 ? reduce_numbers_tile : BEST(reduce_rows_tile), &plan);
     return TOPS_OK;

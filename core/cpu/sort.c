@@ -42,20 +42,6 @@ static int64_t id_bytes(id_array ids)
     return ids.wide ? 8 : 4;
 }
 
-/* Room for `count` pairs of these widths takes this many bytes, with each array aligned. */
-static int64_t pairs_bytes(pairs like, int64_t count)
-{
-    return divide_up(count, CACHE_LINE) * CACHE_LINE *
-           (id_bytes(like.keys) + id_bytes(like.payload));
-}
-
-static pairs pairs_in(char *room, pairs like, int64_t count)
-{
-    id_array keys = {room, like.keys.wide};
-    id_array after = ids_from(keys, divide_up(count, CACHE_LINE) * CACHE_LINE);
-    return (pairs){keys, ids_as(after, like.payload.wide)};
-}
-
 static pairs pairs_from(pairs all, int64_t start)
 {
     return (pairs){ids_from(all.keys, start), ids_from(all.payload, start)};
@@ -65,33 +51,6 @@ static void copy_pairs(pairs dst, pairs src, int64_t count)
 {
     copy_in_parallel(dst.keys.data, src.keys.data, count * id_bytes(src.keys));
     copy_in_parallel(dst.payload.data, src.payload.data, count * id_bytes(src.payload));
-}
-
-INLINE void count_digits(id_array keys, range items, digit place, int64_t *counts)
-{
-    memset(counts, 0, sizeof *counts << place.bits);
-    for (int64_t i = items.begin; i < items.end; i++)
-        counts[digit_of(id_at(keys, i), place)]++;
-}
-
-INLINE void deal_as(bool wide_keys, bool wide_payload, pairs dst, pairs src, range items,
-                    digit place, int64_t *next)
-{
-    for (int64_t i = items.begin; i < items.end; i++) {
-        int64_t key = id_at(ids_as(src.keys, wide_keys), i), at = next[digit_of(key, place)]++;
-        id_store(ids_as(dst.keys, wide_keys), at, key);
-        id_store(ids_as(dst.payload, wide_payload), at,
-                 id_at(ids_as(src.payload, wide_payload), i));
-    }
-}
-
-/* Moves each pair to the next place for its digit. */
-INLINE void deal(pairs dst, pairs src, range items, digit place, int64_t *next)
-{
-    if (src.payload.wide)
-        WITH_FLAG(deal_as, src.keys.wide, true, dst, src, items, place, next);
-    else
-        WITH_FLAG(deal_as, src.keys.wide, false, dst, src, items, place, next);
 }
 
 static void insertion_sort(pairs all, int64_t count)
@@ -107,34 +66,59 @@ static void insertion_sort(pairs all, int64_t count)
     }
 }
 
-/* Sorts in place, given room for twice as many pairs. */
-INLINE void sort_in_cache(pairs all, int64_t count, int bits, char *room)
+/* In cache, each pair stands as one word: some bits of its key, above its position. */
+enum { POSITION_BITS = 16, WORD_KEY_BITS = 4 * MAX_DIGIT_BITS };
+_Static_assert(CACHED_PAIRS <= 1 << POSITION_BITS, "a word must hold any position");
+
+/* Sorts the words by `bits` of their keys, and gives whichever array they end up in. */
+INLINE int64_t *sort_words(int64_t *words, int64_t *spare, int64_t count, int bits)
+{
+    digit place = {POSITION_BITS, 0};
+    for (int passes = (int)divide_up(bits, least(MAX_DIGIT_BITS, bits_in(count) - 1)); passes > 0;
+         passes--) {
+        place = (digit){place.shift + place.bits, bits / passes};
+        bits -= place.bits;
+        uint32_t next[MAX_DIGITS], start = 0;
+        memset(next, 0, sizeof *next << place.bits);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            next[digit_of(words[i], place)]++;
+        for (int value = 0; value < 1 << place.bits; value++) {
+            start += next[value];
+            next[value] = start - next[value];
+        }
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            spare[next[digit_of(words[i], place)]++] = words[i];
+        int64_t *emptied = words;
+        words = spare;
+        spare = emptied;
+    }
+    return words;
+}
+
+INLINE void follow_words(id_array ids, const int64_t *words, void *spare, int64_t count)
+{
+    id_array before = {memcpy(spare, ids.data, (size_t)(count * id_bytes(ids))), ids.wide};
+    for (int64_t i = 0; i < count; i++)
+        id_store(ids, i, id_at(before, digit_of(words[i], (digit){0, POSITION_BITS})));
+}
+
+/* Sorts in place, given room for two words a pair. */
+INLINE void sort_in_cache(pairs all, int64_t count, int bits, int64_t *room)
 {
     if (count <= INSERTION_PAIRS) {
         insertion_sort(all, count);
         return;
     }
-    pairs spare[] = {pairs_in(room, all, count),
-                     pairs_in(room + pairs_bytes(all, count), all, count)};
-    int passes = (int)divide_up(bits, least(MAX_DIGIT_BITS, bits_in(count) - 1));
-    pairs src = all;
-    digit place = {0, 0};
-    for (int pass = 0; pass < passes; pass++) {
-        place.shift += place.bits;
-        place.bits = (bits - place.shift) / (passes - pass);
-        int64_t next[MAX_DIGITS], start = 0;
-        count_digits(src.keys, (range){0, count}, place, next);
-        for (int value = 0; value < 1 << place.bits; value++) {
-            start += next[value];
-            next[value] = start - next[value];
-        }
-        pairs dst = pass > 0 && pass == passes - 1 ? all : spare[pass % 2];
-        deal(dst, src, (range){0, count}, place, next);
-        src = dst;
-    }
-    if (passes == 1) {
-        memcpy(all.keys.data, src.keys.data, (size_t)(count * id_bytes(all.keys)));
-        memcpy(all.payload.data, src.payload.data, (size_t)(count * id_bytes(all.payload)));
+    for (int shift = 0; shift < bits; shift += WORD_KEY_BITS) {
+        digit place = {shift, (int)least(WORD_KEY_BITS, bits - shift)};
+        for (int64_t i = 0; i < count; i++)
+            room[i] = digit_of(id_at(all.keys, i), place) << POSITION_BITS | i;
+        int64_t *words = sort_words(room, room + count, count, place.bits);
+        int64_t *spare = words == room ? room + count : room;
+        follow_words(all.keys, words, spare, count);
+        follow_words(all.payload, words, spare, count);
     }
 }
 
@@ -142,8 +126,8 @@ typedef struct {
     pairs all;
     const int64_t *bounds;
     int bits;
-    char *rooms;
-    int64_t room_bytes;
+    int64_t *rooms; /* one for each thread */
+    int64_t room_words;
 } bucket_plan;
 
 INLINE void sort_buckets_tile(const void *context, tile part)
@@ -153,7 +137,7 @@ INLINE void sort_buckets_tile(const void *context, tile part)
         int64_t count = plan->bounds[i + 1] - plan->bounds[i];
         if (count <= CACHED_PAIRS)
             sort_in_cache(pairs_from(plan->all, plan->bounds[i]), count, plan->bits,
-                          plan->rooms + part.worker * plan->room_bytes);
+                          plan->rooms + part.worker * plan->room_words);
     }
 }
 VECTORISED(sort_buckets_tile);
@@ -173,9 +157,9 @@ static tops_status sort_small_buckets(processor *on, pairs all, const int64_t *b
     if (bits == 0 || largest < 2)
         return TOPS_OK;
     tiling grid = {buckets, 1, 1, 1, (int)least(threads_for(total, 32), total / largest)};
-    bucket_plan plan = {all, bounds, bits, .room_bytes = 2 * pairs_bytes(all, largest)};
+    bucket_plan plan = {all, bounds, bits, .room_words = 2 * largest};
     SCRATCH rooms = {0};
-    TRY(scratch_new(on, grid.threads * plan.room_bytes, &rooms, err));
+    TRY(scratch_new(on, grid.threads * plan.room_words * (int64_t)sizeof *plan.rooms, &rooms, err));
     plan.rooms = rooms.data;
     run_tiles(grid, BEST(sort_buckets_tile), &plan);
     return TOPS_OK;
@@ -195,15 +179,40 @@ INLINE int64_t *table_row(const split_plan *plan, tile part)
 
 INLINE void count_digits_tile(const void *context, tile part)
 {
-    const split_plan *plan = context;
-    count_digits(plan->src.keys, part.rows, plan->place, table_row(plan, part));
+    const split_plan plan = *(const split_plan *)context;
+    int64_t *counts = memset(table_row(&plan, part), 0, sizeof *counts << plan.place.bits);
+    for (int64_t i = part.rows.begin; i < part.rows.end; i++)
+        counts[digit_of(id_at(plan.src.keys, i), plan.place)]++;
 }
 VECTORISED(count_digits_tile);
+
+/* A processor follows only a few dozen streams on its own, so each fetches its next line. */
+INLINE void store_in_stream(id_array ids, int64_t at, int64_t id)
+{
+    id_store(ids, at, id);
+    __builtin_prefetch((char *)ids_from(ids, at).data + CACHE_LINE, 0, 2);
+}
+
+/* Moves each pair to the next place for its digit. */
+INLINE void deal(bool wide_keys, bool wide_payload, split_plan plan, tile part)
+{
+    int64_t *next = table_row(&plan, part);
+    for (int64_t i = part.rows.begin; i < part.rows.end; i++) {
+        int64_t key = id_at(ids_as(plan.src.keys, wide_keys), i);
+        int64_t payload = id_at(ids_as(plan.src.payload, wide_payload), i);
+        int64_t at = next[digit_of(key, plan.place)]++;
+        store_in_stream(ids_as(plan.dst.keys, wide_keys), at, key);
+        store_in_stream(ids_as(plan.dst.payload, wide_payload), at, payload);
+    }
+}
 
 INLINE void deal_tile(const void *context, tile part)
 {
     const split_plan *plan = context;
-    deal(plan->dst, plan->src, part.rows, plan->place, table_row(plan, part));
+    if (plan->src.payload.wide)
+        WITH_FLAG(deal, plan->src.keys.wide, true, *plan, part);
+    else
+        WITH_FLAG(deal, plan->src.keys.wide, false, *plan, part);
 }
 VECTORISED(deal_tile);
 
@@ -284,9 +293,11 @@ CPU_PRIMITIVE(sort_pairs)
     TRY(sort_bucket(on, sorted, given, (bucket){0, job->count, job->key_bits}, &left, err));
     while (left.count > 0) {
         bucket next = left.buckets[--left.count];
-        SCRATCH copy = {0};
-        TRY(scratch_new(on, pairs_bytes(sorted, next.count), &copy, err));
-        pairs src = pairs_in(copy.data, sorted, next.count);
+        SCRATCH keys = {0};
+        SCRATCH payload = {0};
+        TRY(scratch_new(on, next.count * id_bytes(sorted.keys), &keys, err));
+        TRY(scratch_new(on, next.count * id_bytes(sorted.payload), &payload, err));
+        pairs src = {{keys.data, sorted.keys.wide}, {payload.data, sorted.payload.wide}};
         copy_pairs(src, pairs_from(sorted, next.start), next.count);
         TRY(sort_bucket(on, sorted, src, next, &left, err));
     }

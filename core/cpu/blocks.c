@@ -1,0 +1,80 @@
+/* Concat and split: copies between blocks and the whole that they lie side by side in. */
+#include "cpu/bytes.h"
+#include "cpu/primitives.h"
+
+/* The blocks take turns at a strip of the whole's rows, which stays in cache meanwhile. A strip
+ * gives the average block a run of about RUN_BYTES. */
+enum { RUN_BYTES = 512, MAX_STRIP_ROWS = 64 };
+
+typedef struct {
+    copy_blocks_job job;
+    int64_t strip_rows;
+    int64_t rows_ahead; /* how far ahead to fetch, or 0 not to */
+} block_plan;
+
+INLINE const block *first_block_past(const copy_blocks_job *job, int64_t column)
+{
+    int64_t low = 0, high = job->block_count;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (job->blocks[middle].start + job->blocks[middle].width <= column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return job->blocks + low;
+}
+
+INLINE void copy_strip(simd_level simd, const block_plan *plan, block at, range rows, range columns)
+{
+    const copy_blocks_job *job = &plan->job;
+    range shared = range_overlap(columns, (range){at.start, at.start + at.width});
+    int64_t count = range_size(rows), later = rows.begin + plan->rows_ahead;
+    /* Each block fetches its own later rows, and as large a share of the whole's. */
+    if (plan->rows_ahead && at.width <= STREAM_LEAD) {
+        prefetch_bytes(at.data + later * at.width, count * at.width);
+        prefetch_bytes(job->whole + later * job->row_bytes + count * at.start, count * at.width);
+    }
+    char *in_whole = job->whole + rows.begin * job->row_bytes + shared.begin;
+    char *in_block = at.data + rows.begin * at.width + (shared.begin - at.start);
+    bool joins = job->into_whole;
+    copy_rows(simd, joins ? in_whole : in_block, joins ? job->row_bytes : at.width,
+              joins ? in_block : in_whole, joins ? at.width : job->row_bytes, count,
+              range_size(shared));
+}
+
+INLINE void copy_blocks_tile(const void *context, tile part)
+{
+    const block_plan plan = *(const block_plan *)context;
+    const block *first = first_block_past(&plan.job, part.columns.begin);
+    const block *end = plan.job.blocks + plan.job.block_count;
+    for (int64_t row = part.rows.begin; row < part.rows.end; row += plan.strip_rows) {
+        range rows = {row, least(row + plan.strip_rows, part.rows.end)};
+        for (const block *at = first; at < end && at->start < part.columns.end; at++)
+            copy_strip(part.simd, &plan, *at, rows, part.columns);
+    }
+}
+VECTORISED(copy_blocks_tile);
+
+CPU_PRIMITIVE(copy_blocks)
+{
+    if (job->block_count == 0)
+        return TOPS_OK;
+    block_plan plan = {.job = *job, .strip_rows = job->rows};
+    tiling grid = {job->rows, job->row_bytes, job->rows, job->row_bytes, .threads = 1};
+    if (job->rows * job->row_bytes > RUN_BYTES * MAX_STRIP_ROWS) {
+        int64_t copied = 0;
+        for (int64_t i = 0; i < job->block_count; i++)
+            copied += job->blocks[i].width;
+        plan.strip_rows = least(least(job->rows, MAX_STRIP_ROWS),
+                                divide_up(RUN_BYTES * job->block_count, copied));
+        int64_t strip_bytes = plan.strip_rows * job->row_bytes;
+        if (copied == job->row_bytes && strip_bytes <= TILE_BYTES)
+            plan.rows_ahead = plan.strip_rows * divide_up(STREAM_LEAD, strip_bytes);
+        grid.tile_rows = plan.strip_rows * divide_up(TILE_BYTES, strip_bytes);
+        grid.tile_columns = TILE_BYTES / plan.strip_rows;
+        grid.threads = threads_for(job->rows, copied);
+    }
+    run_tiles(grid, BEST(copy_blocks_tile), &plan);
+    return TOPS_OK;
+}
