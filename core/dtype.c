@@ -83,6 +83,11 @@ tops_status dtype_for_index(tops_index_dtype asked, int64_t largest, tops_dtype 
     return TOPS_OK;
 }
 
+tops_index_dtype index_dtype_of(tops_dtype ids)
+{
+    return ids == TOPS_INT64 ? TOPS_INDEX_INT64 : TOPS_INDEX_DEFAULT;
+}
+
 /* The fewest digits that read back as the same number. */
 static int digits_needed(double value)
 {

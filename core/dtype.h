@@ -20,6 +20,8 @@ tops_dtype dtype_for_ids(int64_t largest);
 /* The same, unless one was asked for. */
 tops_status dtype_for_index(tops_index_dtype asked, int64_t largest, tops_dtype *dtype,
                             tops_error *err);
+/* What to ask for so that ids stay as wide as these, or widen if they must. */
+tops_index_dtype index_dtype_of(tops_dtype ids);
 
 phrase scalar_phrase(tops_scalar value);
 /* Fails, naming the value, unless the dtype holds it. */

@@ -39,6 +39,10 @@ static inline void slot_release(void *slot)
 #define OWNED __attribute__((cleanup(slot_release)))
 #define MOVE(variable) ((__typeof__(variable))slot_take(&(variable)))
 
+/* The last step of a function: hand over what it owns, or a new reference to what it borrows. */
+#define GIVE(out, variable) (*(out) = MOVE(variable), TOPS_OK)
+#define SHARE(out, value) (*(out) = tops_retain(value), TOPS_OK)
+
 /* Gives an owning variable the value of another, releasing what it held. */
 #define REPLACE(variable, other)                                                                   \
     do {                                                                                           \

@@ -38,8 +38,7 @@ tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape,
         TRY(processor_allocate(on, tensor_bytes(x), &memory, err));
         x->data = memory;
     }
-    *out = MOVE(x);
-    return TOPS_OK;
+    return GIVE(out, x);
 }
 
 tops_status tensor_view(const tops_tensor *x, int64_t byte_offset, tops_dtype dtype,
@@ -69,20 +68,20 @@ tops_status tensor_new_rows(const tops_tensor *x, int64_t rows, tops_tensor **ou
     return tensor_new(x->on, x->dtype, &shape, out, err);
 }
 
+tops_status tensor_host_array(int64_t count, int64_t item_bytes, tops_tensor **holder, void *array,
+                              tops_error *err)
+{
+    TRY(tensor_new(processor_cpu(), TOPS_UINT8, SHAPE(count, item_bytes), holder, err));
+    memcpy(array, &(*holder)->data, sizeof(void *));
+    return TOPS_OK;
+}
+
 tops_status tensor_read(const tops_tensor *x, int64_t position, tops_scalar *value, tops_error *err)
 {
     _Alignas(16) char element[16];
     int bytes = tops_dtype_bytes(x->dtype);
     TRY(x->on->backend->download(x->on, element, x->data + position * bytes, bytes, err));
     *value = number_at(element, x->dtype, 0);
-    return TOPS_OK;
-}
-
-tops_status tensor_read_id(const tops_tensor *ids, int64_t position, int64_t *id, tops_error *err)
-{
-    tops_scalar value;
-    TRY(tensor_read(ids, position, &value, err));
-    *id = value.integer;
     return TOPS_OK;
 }
 

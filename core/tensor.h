@@ -34,6 +34,10 @@ tops_status tensor_rows(const tops_tensor *x, int64_t start, int64_t stop, tops_
 /* A new tensor like x but for the number of its rows. */
 tops_status tensor_new_rows(const tops_tensor *x, int64_t rows, tops_tensor **out, tops_error *err);
 
+/* Counted host memory for an op's own tables, which `holder` owns. Points `*array` at it. */
+tops_status tensor_host_array(int64_t count, int64_t item_bytes, tops_tensor **holder, void *array,
+                              tops_error *err);
+
 static inline int64_t tensor_bytes(const tops_tensor *x)
 {
     return x->count * tops_dtype_bytes(x->dtype);
@@ -54,7 +58,6 @@ static inline id_array tensor_ids(const tops_tensor *ids)
 /* Reads one element, at a position that the caller has checked. Waits for the device. */
 tops_status tensor_read(const tops_tensor *x, int64_t position, tops_scalar *value,
                         tops_error *err);
-tops_status tensor_read_id(const tops_tensor *ids, int64_t position, int64_t *id, tops_error *err);
 
 /* "float32 [4, 7] on cuda" */
 phrase tensor_phrase(const tops_tensor *x);

@@ -61,7 +61,7 @@ typedef struct {
 /* For the n-th marked item, writes whichever of these has somewhere to go:
  *   positions[n]     the item's position
  *   cells.ids[a][n]  the coordinates of its key: keys[position], or without keys its position
- *   dst[n]           its `item_bytes` from src
+ *   dst[n]           its element of 1, 2, 4, 8 or 16 `item_bytes` from src
  * Without keys, `row_bounds` gets the CSR bounds of the rows of `cells`, which has two axes. */
 typedef struct {
     marks marked;

@@ -7,7 +7,7 @@ typedef struct tops_ragged tops_ragged;
 tops_status tops_ragged_from_lengths(const tops_tensor *values, const tops_tensor *const *lengths,
                                      int levels, tops_index_dtype index_dtype, tops_ragged **out,
                                      tops_error *err);
-tops_status tops_ragged_from_offsets(const tops_tensor *values, const tops_tensor *const *offsets,
+tops_status tops_ragged_from_offsets(const tops_tensor *values, const tops_tensor *const *bounds,
                                      int levels, tops_index_dtype index_dtype, tops_ragged **out,
                                      tops_error *err);
 tops_status tops_ragged_with_values(const tops_ragged *r, const tops_tensor *values,
@@ -62,6 +62,7 @@ typedef struct {
     bool normalize; /* divides the steps of each innermost padded sequence by its kept length */
     bool one_level; /* pads only `level`, each of its sequences as one run of steps */
     int level;
+    tops_index_dtype index_dtype; /* of the offsets that tops_unpad makes */
 } tops_pad_options;
 
 /* Writes a vector of kept lengths to `lengths` for each padded level, unless that is NULL. */
@@ -75,6 +76,6 @@ tops_status tops_ragged_mask(const tops_ragged *r, const tops_pad_options *optio
 tops_status tops_ragged_unpad(const tops_ragged *r, const tops_tensor *padded,
                               const tops_pad_options *options, tops_ragged **out, tops_error *err);
 
-/* The same from lengths, one vector a level. Of the options it reads side, layout and normalize. */
+/* The same from lengths, one vector a level. It reads side, layout, normalize and index_dtype. */
 tops_status tops_unpad(const tops_tensor *padded, const tops_tensor *const *lengths, int levels,
                        const tops_pad_options *options, tops_ragged **out, tops_error *err);

@@ -1,0 +1,33 @@
+/* A ragged batch: levels of offsets over one tensor of steps. */
+#ifndef TOPS_OPS_RAGGED_H
+#define TOPS_OPS_RAGGED_H
+
+#include "offsets.h"
+
+struct tops_ragged {
+    object header;
+    tops_tensor *values;
+    int levels;
+    offsets *level[]; /* outermost first; each divides the sequences of the next */
+};
+
+/* The caller sets the values and every level. */
+tops_status ragged_blank(int levels, tops_ragged **out, tops_error *err);
+
+/* Shares the values and the levels, which fit each other. */
+tops_status ragged_new(const tops_tensor *values, offsets *const *level, int levels,
+                       tops_ragged **out, tops_error *err);
+
+/* Checks a user's lengths, outermost first, and leaves the values to the caller. The innermost must
+ * add up to `steps`, unless that is NONE. */
+tops_status ragged_from_lengths(processor *on, int64_t steps, const tops_tensor *const *lengths,
+                                int levels, tops_index_dtype index_dtype, tops_ragged **out,
+                                tops_error *err);
+
+/* The sequences of a level, which is checked, each as one run of steps. */
+tops_status ragged_runs(const tops_ragged *r, int level, offsets **out, tops_error *err);
+
+/* "lengths", or where there are several levels "lengths of level 1". */
+phrase ragged_level_phrase(const char *what, int level, int levels);
+
+#endif

@@ -1,0 +1,39 @@
+/* A sparse tensor, whose entries are sorted and distinct. */
+#ifndef TOPS_OPS_SPARSE_H
+#define TOPS_OPS_SPARSE_H
+
+#include "offsets.h"
+
+/* The ids are read-only and share one dtype, which also holds the number of entries. */
+struct tops_sparse {
+    object header;
+    tops_sparse_format format;
+    tops_shape shape;
+    int sparse_dim;
+    tops_tensor *values; /* [nnz, dense axes...] */
+    tops_tensor *ids;    /* COO: [sparse_dim, nnz]. CSR: the column of each entry */
+    offsets *rows;       /* CSR: the rows of all the batches, one after another */
+};
+
+/* Checks that the format can have the shape. The caller sets the values, the ids and any rows. */
+tops_status sparse_blank(tops_sparse_format format, const tops_shape *shape, int sparse_dim,
+                         tops_sparse **out, tops_error *err);
+
+/* The dtype for the ids of `nnz` entries of s. */
+tops_status sparse_index_dtype(const tops_sparse *s, int64_t nnz, tops_index_dtype asked,
+                               tops_dtype *dtype, tops_error *err);
+
+/* Gives a blank s its ids, which are still to be written. */
+tops_status sparse_allocate_ids(tops_sparse *s, processor *on, int64_t nnz, tops_index_dtype asked,
+                                tops_error *err);
+
+/* The grid of s, with its ids if it has them. For CSR that is two axes, the rows of all the batches
+ * and the columns, and the first has no ids. */
+coordinates sparse_cells(const tops_sparse *s);
+
+/* Fills a blank s from a user's entries: checks them, sorts them, and merges those that repeat.
+ * `ids` has an array for each axis of sparse_cells(s), and the values a row for each entry. */
+tops_status sparse_canonicalize(tops_sparse *s, const id_array *ids, const tops_tensor *values,
+                                const tops_sparse_options *options, tops_error *err);
+
+#endif
