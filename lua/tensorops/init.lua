@@ -22,6 +22,9 @@ require("tensorops.forest.make")
 require("tensorops.forest.look")
 require("tensorops.forest.convolve")
 require("tensorops.tdm")
+require("tensorops.text.strings")
+require("tensorops.text.vocab")
+require("tensorops.files.load_save")
 
 ---Copies a table of functions, making each one public and any other name an error.
 ---@param namespace table<string, any>

@@ -1,0 +1,295 @@
+#include "io/reader.h"
+
+#include "io/stream.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BLOCK_BYTES = 1 << 16, MAX_LINE_MIB = 256 };
+static const int64_t default_max_unpacked = INT64_C(16) << 30;
+
+struct reader {
+    object header;
+    phrase name;
+    int descriptor;
+    bool can_reopen;          /* false of a pipe, whose bytes are gone once read */
+    struct archive *unpacker; /* NULL for a plain regular file */
+    int64_t file_size;        /* of a plain regular file; NONE if only reading can tell */
+    int64_t max_unpacked;
+    int64_t fetched; /* the bytes that the source has given */
+    bool drained;
+    column buffer; /* a zero follows its bytes */
+    int64_t start; /* of the buffer's unread part */
+    int64_t line;
+};
+
+/* ---- Opening and closing ---- */
+
+static void reader_clear(void *self)
+{
+    reader *in = self;
+    archive_read_free(in->unpacker);
+    if (in->descriptor >= 0)
+        close(in->descriptor);
+    column_free(&in->buffer);
+}
+
+static tops_status start_unpacker(reader *in, tops_error *err)
+{
+    in->unpacker = archive_read_new();
+    if (!in->unpacker)
+        return fail_system("unpack", err);
+    compression_allow_all(in->unpacker);
+    archive_read_support_format_raw(in->unpacker);
+    archive_read_support_format_empty(in->unpacker);
+
+    struct archive_entry *entry;
+    int result = archive_read_open_fd(in->unpacker, in->descriptor, BLOCK_BYTES);
+    if (result == ARCHIVE_OK)
+        result = archive_read_next_header(in->unpacker, &entry);
+    if (result < ARCHIVE_OK)
+        return fail_archive(in->unpacker, "unpack", TOPS_BAD_FILE, err);
+    in->drained = result == ARCHIVE_EOF;
+    if (archive_filter_code(in->unpacker, 0) == ARCHIVE_FILTER_NONE)
+        in->max_unpacked = INT64_MAX;
+    return TOPS_OK;
+}
+
+static tops_status open_source(reader *in, const char *path, tops_error *err)
+{
+    struct stat facts;
+    in->descriptor = path_is_standard(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(path, O_RDONLY | O_CLOEXEC);
+    if (in->descriptor < 0 || fstat(in->descriptor, &facts) != 0)
+        return fail_system("open", err);
+    if (S_ISDIR(facts.st_mode))
+        return FAIL(TOPS_IO_FAILURE, "this is a directory, not a file");
+    in->can_reopen = S_ISREG(facts.st_mode) && !path_is_standard(path);
+    if (!in->can_reopen || path_compression(path))
+        return start_unpacker(in, err);
+    in->file_size = facts.st_size;
+    in->max_unpacked = INT64_MAX;
+    return TOPS_OK;
+}
+
+tops_status reader_open(const char *path, const tops_load_options *options, reader **out,
+                        tops_error *err)
+{
+    processor *target;
+    TRY(processor_get(options->device, &target, err));
+    OWNED reader *in = NULL;
+    TRY(object_new(sizeof *in, reader_clear, &in, err));
+    in->descriptor = NONE;
+    in->file_size = NONE;
+    in->max_unpacked = options->max_unpacked > 0 ? options->max_unpacked : default_max_unpacked;
+    in->name = path_phrase(path_is_standard(path) ? "standard input" : path);
+    TRY(column_reserve(&in->buffer, BLOCK_BYTES + 1, err));
+    in->buffer.data[0] = '\0';
+    TRY(fail_in_file(open_source(in, path, err), in->name.text, 0, err));
+    return GIVE(out, in);
+}
+
+tops_status reader_conclude(const reader *in, tops_status status, tops_error *err)
+{
+    /* Running out of memory invites a second try, which would see only the rest of a pipe. */
+    if (status == TOPS_OUT_OF_MEMORY && !in->can_reopen)
+        status = TOPS_IO_FAILURE;
+    return fail_in_file(status, in->name.text, in->line, err);
+}
+
+/* ---- The source and the buffer ---- */
+
+static tops_status fail_unpacked_limit(const reader *in, tops_error *err)
+{
+    return FAIL(TOPS_BAD_FILE,
+                "the file unpacks to over %" PRId64 " bytes; raise max_unpacked if that is right",
+                in->max_unpacked);
+}
+
+/* Reads from the source until `bytes` have come or it is drained. */
+static tops_status fetch(reader *in, char *dst, int64_t bytes, int64_t *got, tops_error *err)
+{
+    for (*got = 0; *got < bytes && !in->drained;) {
+        ssize_t size = in->unpacker ? archive_read_data(in->unpacker, dst + *got, bytes - *got)
+                                    : read(in->descriptor, dst + *got, bytes - *got);
+        if (size < 0 && in->unpacker)
+            return fail_archive(in->unpacker, "unpack", TOPS_BAD_FILE, err);
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size < 0)
+            return fail_system("read", err);
+        in->drained = size == 0;
+        in->fetched += size;
+        *got += size;
+    }
+    return in->fetched > in->max_unpacked ? fail_unpacked_limit(in, err) : TOPS_OK;
+}
+
+static int64_t buffered(const reader *in)
+{
+    return in->buffer.size - in->start;
+}
+
+/* Of the next unread byte, in the unpacked stream. */
+static int64_t offset(const reader *in)
+{
+    return in->fetched - buffered(in);
+}
+
+static tops_status fetch_block(reader *in, tops_error *err)
+{
+    column *buffer = &in->buffer;
+    if (in->start > 0) {
+        buffer->size = buffered(in);
+        memmove(buffer->data, buffer->data + in->start, buffer->size);
+        in->start = 0;
+    }
+    int64_t got;
+    TRY(column_reserve(buffer, BLOCK_BYTES + 1, err));
+    TRY(fetch(in, buffer->data + buffer->size, BLOCK_BYTES, &got, err));
+    buffer->size += got;
+    buffer->data[buffer->size] = '\0';
+    return TOPS_OK;
+}
+
+tops_status reader_peek(reader *in, int64_t bytes, tops_text *window, tops_error *err)
+{
+    while (buffered(in) < bytes && !in->drained)
+        TRY(fetch_block(in, err));
+    *window = (tops_text){in->buffer.data + in->start, buffered(in)};
+    return TOPS_OK;
+}
+
+void reader_skip(reader *in, int64_t bytes)
+{
+    in->start += bytes;
+}
+
+/* ---- Text ---- */
+
+static tops_status skip_byte_order_mark(reader *in, tops_error *err)
+{
+    tops_text window;
+    TRY(reader_peek(in, 3, &window, err));
+    if (strncmp(window.bytes, "\xEF\xBB\xBF", 3) == 0)
+        reader_skip(in, 3);
+    return TOPS_OK;
+}
+
+/* Buffers the line with two bytes after it, for a CRLF. It stops at CR, LF, a zero or the end. */
+static tops_status buffer_line(reader *in, int64_t *size, tops_error *err)
+{
+    for (*size = 0;;) {
+        *size += (int64_t)strcspn(in->buffer.data + in->start + *size, "\r\n");
+        EXPECT(*size <= (int64_t)MAX_LINE_MIB << 20, "the line is longer than the limit of %d MiB",
+               MAX_LINE_MIB);
+        if (*size + 2 <= buffered(in) || in->drained)
+            return TOPS_OK;
+        TRY(fetch_block(in, err));
+    }
+}
+
+tops_status reader_line(reader *in, tops_text *line, tops_error *err)
+{
+    if (offset(in) == 0)
+        TRY(skip_byte_order_mark(in, err));
+    TRY(reader_peek(in, 1, line, err));
+    if (line->size == 0) {
+        line->bytes = NULL;
+        return TOPS_OK;
+    }
+
+    in->line++;
+    int64_t size;
+    TRY(buffer_line(in, &size, err));
+    char *start = in->buffer.data + in->start, *end = start + size;
+    *line = text_between(start, end);
+    int64_t valid = text_valid_size(*line), ending = size < buffered(in);
+    EXPECT(valid == size && (ending == 0 || *end != '\0'),
+           "expected UTF-8 text, found the byte 0x%02X at offset %" PRId64
+           " of the line; if the file is text in another encoding, save it as UTF-8",
+           (unsigned char)start[valid], valid);
+    reader_skip(in, size + ending + (end[0] == '\r' && end[1] == '\n'));
+    *end = '\0';
+    return TOPS_OK;
+}
+
+int64_t reader_line_number(const reader *in)
+{
+    return in->line;
+}
+
+/* ---- Bytes ---- */
+
+static tops_status fail_cut_short(const char *what, int64_t bytes, int64_t from, int64_t end,
+                                  tops_error *err)
+{
+    return FAIL(TOPS_BAD_FILE,
+                "the file is cut short: expected %" PRId64 " bytes of %s from offset %" PRId64
+                ", found %" PRId64,
+                bytes, what, from, end - from);
+}
+
+tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what, tops_error *err)
+{
+    if (in->file_size != NONE && bytes > in->file_size - offset(in))
+        return fail_cut_short(what, bytes, offset(in), in->file_size, err);
+    if (in->drained && bytes > buffered(in))
+        return fail_cut_short(what, bytes, offset(in), in->fetched, err);
+    return bytes > in->max_unpacked - offset(in) ? fail_unpacked_limit(in, err) : TOPS_OK;
+}
+
+tops_status reader_next(reader *in, int64_t bytes, const char *what, tops_text *taken,
+                        tops_error *err)
+{
+    TRY(reader_check_claim(in, bytes, what, err));
+    TRY(reader_peek(in, bytes, taken, err));
+    if (taken->size < bytes)
+        return fail_cut_short(what, bytes, offset(in), in->fetched, err);
+    taken->size = bytes;
+    reader_skip(in, bytes);
+    return TOPS_OK;
+}
+
+/* Gives what is buffered, and then reads straight from the source. */
+static tops_status read_into(reader *in, char *dst, int64_t bytes, const char *what,
+                             tops_error *err)
+{
+    int64_t from = offset(in), at_hand = least(bytes, buffered(in)), got;
+    memcpy(dst, in->buffer.data + in->start, at_hand);
+    reader_skip(in, at_hand);
+    TRY(fetch(in, dst + at_hand, bytes - at_hand, &got, err));
+    return at_hand + got < bytes ? fail_cut_short(what, bytes, from, in->fetched, err) : TOPS_OK;
+}
+
+tops_status reader_tensor(reader *in, tops_dtype dtype, const tops_shape *shape, const char *what,
+                          tops_tensor **out, tops_error *err)
+{
+    if (shape_check_dense(shape, tops_dtype_bytes(dtype), err) != TOPS_OK)
+        return TOPS_BAD_FILE;
+    int64_t bytes = shape_product(shape, 0, shape->ndim) * tops_dtype_bytes(dtype);
+    TRY(reader_check_claim(in, bytes, what, err));
+
+    /* Where only reading can tell the size, half of the bytes must come before all get memory. */
+    if (in->file_size == NONE) {
+        tops_text window;
+        TRY(reader_peek(in, bytes / 2, &window, err));
+        TRY(reader_check_claim(in, bytes, what, err));
+    }
+    OWNED tops_tensor *x = NULL;
+    TRY(tensor_new(processor_cpu(), dtype, shape, &x, err));
+    TRY(read_into(in, x->data, bytes, what, err));
+    return GIVE(out, x);
+}
+
+tops_status reader_expect_end(reader *in, const char *what, tops_error *err)
+{
+    tops_text rest;
+    TRY(reader_peek(in, 1, &rest, err));
+    EXPECT(rest.size == 0, "expected the file to end after %s, at offset %" PRId64 ", found %s",
+           what, offset(in), text_phrase((tops_text){rest.bytes, least(rest.size, 8)}).text);
+    return TOPS_OK;
+}

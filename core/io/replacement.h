@@ -1,0 +1,22 @@
+/* A file that takes the place of another whole or not at all. */
+#ifndef TOPS_IO_REPLACEMENT_H
+#define TOPS_IO_REPLACEMENT_H
+
+#include "object.h"
+
+#include <limits.h>
+
+/* Releasing one that was not committed leaves no trace of it. */
+typedef struct {
+    object header;
+    int descriptor;           /* write here */
+    char target[PATH_MAX];    /* empty for a pipe or a device, which is written directly */
+    char temporary[PATH_MAX]; /* empty while the new file has no name */
+} replacement;
+
+/* Follows symbolic links, and keeps the permissions of the file that it replaces. */
+tops_status replacement_open(const char *path, replacement **out, tops_error *err);
+
+tops_status replacement_commit(replacement *file, tops_error *err);
+
+#endif

@@ -1,0 +1,47 @@
+/* Single pieces of text. */
+#ifndef TOPS_TEXT_TEXT_H
+#define TOPS_TEXT_TEXT_H
+
+#include "error.h"
+
+#include <string.h>
+
+static inline tops_text text_between(const char *start, const char *end)
+{
+    return (tops_text){start, end - start};
+}
+
+static inline tops_text text_of(const char *terminated)
+{
+    return (tops_text){terminated, (int64_t)strlen(terminated)};
+}
+
+static inline bool text_equal(tops_text a, tops_text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
+}
+
+/* Unlike isspace, the same in every locale. */
+static inline bool is_ascii_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static inline bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) != 0x80;
+}
+
+/* The code points of valid UTF-8. */
+int64_t text_characters(tops_text text);
+
+/* The size of the longest start of the text that is valid UTF-8. */
+int64_t text_valid_size(tops_text text);
+
+/* Fails unless the text, which the message calls `name`, is valid UTF-8. */
+tops_status text_check(tops_text text, const char *name, tops_error *err);
+
+/* Quoted and cut short. Whatever a message repeats from a user's data goes through this. */
+phrase text_phrase(tops_text text);
+
+#endif

@@ -1,0 +1,59 @@
+-- The table of file formats, and the choice of one for a path.
+local args = require("tensorops.args")
+local entry = require("tensorops.entry")
+local words = require("tensorops.words")
+
+---A format's entry. `path` is checked, and `options` holds only known keys.
+---@class tensorops.Format
+---@field extensions string[] In lower case, without the dot.
+---@field load fun(path: string, common: any, options: table): any `common` is a tops_load_options.
+---@field save? fun(path: string, value: any, options: table)
+---@field load_options? string[] Its own, beside those of every format.
+---@field save_options? string[]
+
+---@type table<string, tensorops.Format>
+local FORMATS = {
+  npy = require("tensorops.files.npy"),
+  ptb = require("tensorops.files.ptb"),
+}
+
+local COMPRESSIONS = { gz = true, bz2 = true, xz = true, zst = true }
+
+local formats = {}
+
+---@type table<string, string>
+local name_by_extension = {}
+for name, format in pairs(FORMATS) do
+  for _, extension in ipairs(format.extensions) do
+    name_by_extension[extension] = name
+  end
+end
+
+---The name of the format that a path's extension stands for, under any compression.
+---@param path string
+---@return string?
+function formats.name_for(path)
+  local stem, extension = path:lower():match("^(.*)%.([^./]*)$")
+  if COMPRESSIONS[extension] then
+    extension = stem:match("^.*%.([^./]*)$")
+  end
+  return name_by_extension[extension]
+end
+
+---The format that the user names, or else the path's.
+---@param path string
+---@param name any
+---@return tensorops.Format, string name
+function formats.choose(path, name)
+  if name == nil then
+    name = formats.name_for(path)
+  end
+  if name == nil then
+    local subject = path == "-" and 'the path "-"' or "the extension of " .. words.quote(path)
+    local known = words.alternatives(words.keys(FORMATS))
+    entry.fail("%s names no format; pass format = %s", subject, known)
+  end
+  return args.choice(name, "format", FORMATS), name
+end
+
+return formats

@@ -1,0 +1,22 @@
+-- Bracketed trees, as in the Penn Treebank.
+local call = require("tensorops.call")
+local forest = require("tensorops.classes").forest
+local native = require("tensorops.native")
+local strings = require("tensorops.text.classes").strings
+
+local C = native.C
+
+---@type tensorops.Format
+return {
+  extensions = { "ptb", "mrg" },
+
+  load = function(path, common)
+    local trees, labels, words = forest.slots(1), strings.slots(1), strings.slots(1)
+    call.checked(C.tops_load_ptb, path, common, trees, labels, words)
+    return {
+      forest = forest.adopt(trees[0]),
+      label = strings.adopt(labels[0]),
+      word = strings.adopt(words[0]),
+    }
+  end,
+}

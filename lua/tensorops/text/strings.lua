@@ -1,0 +1,95 @@
+-- Strings: an immutable list of UTF-8 texts, on the CPU.
+local args = require("tensorops.args")
+local call = require("tensorops.call")
+local convert = require("tensorops.text.convert")
+local native = require("tensorops.native")
+local operands = require("tensorops.operands")
+local results = require("tensorops.results")
+local strings = require("tensorops.text.classes").strings
+local tensor = require("tensorops.classes").tensor
+
+local C, handle = native.C, strings.handle
+
+local HOME = { device = "cpu" }
+
+---@class tensorops
+local T = require("tensorops.namespace")
+
+---An immutable list of UTF-8 texts, on the CPU. `s[i]` is a Lua string, counting from 0.
+---@class tensorops.Strings: tensorops.Value
+---@field [integer] string
+---@operator len: integer
+local Strings = strings.methods
+
+---Copies a list of Lua strings, which must be UTF-8.
+---@param list tensorops.StringsLike
+---@return tensorops.Strings
+function T.strings(list)
+  return strings.share(convert.handle(list, "list"))
+end
+
+function strings.length(s)
+  return tonumber(C.tops_strings_count(handle(s))) --[[@as integer]]
+end
+
+function strings.at(s, position)
+  return convert.string_at(handle(s), position)
+end
+
+function strings.describe(s)
+  return ("Strings [%d]\n%s"):format(#s, convert.preview(handle(s)))
+end
+
+---Copies the strings to a Lua list.
+---@return string[]
+function Strings:to_table()
+  local source, list = handle(self), {}
+  for i = 1, #self do
+    list[i] = convert.string_at(source, i - 1)
+  end
+  return list
+end
+
+---Iterates over each position, from 0, and its string.
+---@return fun(): integer?, string
+function Strings:each()
+  return results.each(self)
+end
+
+local UNITS = { characters = C.TOPS_UNIT_CHARACTERS, bytes = C.TOPS_UNIT_BYTES }
+
+---Gives each string's length as int64: in characters, which are code points, or in bytes.
+---@param options? { unit?: "characters"|"bytes" }
+---@return tensorops.Tensor
+function Strings:lengths(options)
+  local unit = args.choice(args.options(options, { "unit" }).unit, "unit", UNITS, UNITS.characters)
+  return tensor.make(C.tops_strings_lengths, handle(self), unit)
+end
+
+---Gives the strings that a vector of ids names. With a `fill`, the id -1 gives that string.
+---@param ids tensorops.TensorLike
+---@param options? { fill?: string }
+---@return tensorops.Strings
+function Strings:take(ids, options)
+  local fill = convert.optional_text(args.options(options, { "fill" }).fill, "fill")
+  return strings.make(C.tops_strings_take, handle(self), operands.ids(ids, "ids", HOME), fill)
+end
+
+---Keeps the strings where the mask is not zero.
+---@param mask tensorops.TensorLike
+---@return tensorops.Strings
+function Strings:compress(mask)
+  local flags = operands.handle(mask, "mask", HOME)
+  return strings.make(C.tops_strings_compress, handle(self), flags)
+end
+
+---Cuts each string at a separator, which is plain text and no pattern.
+---@param separator? string By default any run of ASCII white space; "" gives the characters.
+---@return tensorops.Strings pieces Those of all the strings, in order.
+---@return tensorops.Tensor counts How many each string gave, as int64.
+function Strings:split(separator)
+  local text = convert.optional_text(separator, "the separator")
+  local pieces, counts = strings.slots(1), tensor.slots(1)
+  call.checked(C.tops_strings_split, handle(self), text, pieces, counts)
+  return strings.adopt(pieces[0]), tensor.adopt(counts[0])
+end

@@ -1,0 +1,89 @@
+-- Vocab: distinct words, numbered from 0.
+local args = require("tensorops.args")
+local convert = require("tensorops.text.convert")
+local entry = require("tensorops.entry")
+local native = require("tensorops.native")
+local strings = require("tensorops.text.classes").strings
+local tensor = require("tensorops.classes").tensor
+local vocab = require("tensorops.text.classes").vocab
+
+local C, handle = native.C, vocab.handle
+
+---@class tensorops
+local T = require("tensorops.namespace")
+
+---Distinct words, numbered from 0. `v[id]` is a word.
+---@class tensorops.Vocab: tensorops.Value
+---@field words tensorops.Strings In the order of their ids.
+---@field unknown string? The token that stands for unseen words.
+---@field [integer] string
+---@operator len: integer
+local Vocab = vocab.methods
+
+---@class tensorops.VocabOptions
+---@field min_count? integer Leaves out rarer words.
+---@field max_size? integer The most entries, the specials among them.
+---@field specials? tensorops.StringsLike Tokens that take the first ids, whether they occur or not.
+---@field unknown? string The token for unseen words. It follows the specials if it is not one.
+
+local c_options = native.ctype("tops_vocab_options")
+
+---Numbers the distinct words: specials first, then by falling count, ties by their bytes.
+---@param words tensorops.StringsLike
+---@param options? tensorops.VocabOptions
+---@return tensorops.Vocab
+function T.vocab(words, options)
+  options = args.options(options, { "min_count", "max_size", "specials", "unknown" })
+  local settings = c_options()
+  settings.min_count = args.count(options.min_count, "min_count", 1)
+  settings.max_size = entry.keep(args.optional_count(options.max_size, "max_size"))
+  settings.unknown = convert.optional_text(options.unknown, "unknown")
+  if options.specials ~= nil then
+    settings.specials = convert.handle(options.specials, "specials")
+  end
+  return vocab.make(C.tops_vocab_from_strings, convert.handle(words, "words"), settings)
+end
+
+---@param v tensorops.Vocab
+---@return any
+local function words_of(v)
+  return C.tops_vocab_words(handle(v))
+end
+
+function vocab.fields.words(v)
+  return strings.share(words_of(v))
+end
+
+function vocab.fields.unknown(v)
+  local id = C.tops_vocab_unknown(handle(v))
+  return id >= 0 and convert.string_at(words_of(v), id) or nil
+end
+
+function vocab.length(v)
+  return tonumber(C.tops_strings_count(words_of(v))) --[[@as integer]]
+end
+
+function vocab.at(v, id)
+  return convert.string_at(words_of(v), id)
+end
+
+function vocab.describe(v)
+  return ("Vocab [%d]\n%s"):format(#v, convert.preview(words_of(v)))
+end
+
+---Gives each word's id, as int32. An unseen word is an error unless there is an `unknown` token.
+---@param words tensorops.StringsLike
+---@param options? { device?: tensorops.Device }
+---@return tensorops.Tensor
+function Vocab:encode(words, options)
+  local device = args.device(args.options(options, { "device" }).device, C.TOPS_CPU)
+  return tensor.make(C.tops_vocab_encode, handle(self), convert.handle(words, "words"), device)
+end
+
+---Gives the words that a vector of ids names. With a `fill`, the id -1 gives that string.
+---@param ids tensorops.TensorLike
+---@param options? { fill?: string }
+---@return tensorops.Strings
+function Vocab:decode(ids, options)
+  return strings.methods.take(self.words, ids, options)
+end
