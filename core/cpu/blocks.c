@@ -4,12 +4,12 @@
 
 /* The blocks take turns at a strip of the whole's rows, which stays in cache meanwhile. A strip
  * gives the average block a run of about RUN_BYTES. */
-enum { RUN_BYTES = 512, MAX_STRIP_ROWS = 64 };
+enum { RUN_BYTES = 512, MAX_STRIP_ROWS = 64, BLOCKS_AHEAD = 2 };
 
 typedef struct {
     copy_blocks_job job;
     int64_t strip_rows;
-    int64_t rows_ahead; /* how far ahead to fetch, or 0 not to */
+    int64_t rows_ahead; /* to the strip that is fetched, or 0 where strips are large or have gaps */
 } block_plan;
 
 INLINE const block *first_block_past(const copy_blocks_job *job, int64_t column)
@@ -25,21 +25,30 @@ INLINE const block *first_block_past(const copy_blocks_job *job, int64_t column)
     return job->blocks + low;
 }
 
-INLINE void copy_strip(simd_level simd, const block_plan *plan, block at, range rows, range columns)
+/* Where strips are small, each block fetches its part of a later one, and as large a share of the
+ * whole's. Otherwise it fetches for a later block. */
+INLINE void prefetch_for(const block_plan *plan, const block *at, range rows)
 {
     const copy_blocks_job *job = &plan->job;
+    int64_t count = range_size(rows), row = rows.begin + plan->rows_ahead;
+    if (!plan->rows_ahead && job->blocks + job->block_count - at > BLOCKS_AHEAD)
+        at += BLOCKS_AHEAD;
+    if (at->width > STREAM_LEAD)
+        return;
+    prefetch_bytes(at->data + row * at->width, count * at->width);
+    if (plan->rows_ahead)
+        prefetch_bytes(job->whole + row * job->row_bytes + count * at->start, count * at->width);
+}
+
+INLINE void copy_strip(simd_level simd, const copy_blocks_job *job, block at, range rows,
+                       range columns)
+{
     range shared = range_overlap(columns, (range){at.start, at.start + at.width});
-    int64_t count = range_size(rows), later = rows.begin + plan->rows_ahead;
-    /* Each block fetches its own later rows, and as large a share of the whole's. */
-    if (plan->rows_ahead && at.width <= STREAM_LEAD) {
-        prefetch_bytes(at.data + later * at.width, count * at.width);
-        prefetch_bytes(job->whole + later * job->row_bytes + count * at.start, count * at.width);
-    }
     char *in_whole = job->whole + rows.begin * job->row_bytes + shared.begin;
     char *in_block = at.data + rows.begin * at.width + (shared.begin - at.start);
     bool joins = job->into_whole;
     copy_rows(simd, joins ? in_whole : in_block, joins ? job->row_bytes : at.width,
-              joins ? in_block : in_whole, joins ? at.width : job->row_bytes, count,
+              joins ? in_block : in_whole, joins ? at.width : job->row_bytes, range_size(rows),
               range_size(shared));
 }
 
@@ -50,8 +59,10 @@ INLINE void copy_blocks_tile(const void *context, tile part)
     const block *end = plan.job.blocks + plan.job.block_count;
     for (int64_t row = part.rows.begin; row < part.rows.end; row += plan.strip_rows) {
         range rows = {row, least(row + plan.strip_rows, part.rows.end)};
-        for (const block *at = first; at < end && at->start < part.columns.end; at++)
-            copy_strip(part.simd, &plan, *at, rows, part.columns);
+        for (const block *at = first; at < end && at->start < part.columns.end; at++) {
+            prefetch_for(&plan, at, rows);
+            copy_strip(part.simd, &plan.job, *at, rows, part.columns);
+        }
     }
 }
 VECTORISED(copy_blocks_tile);

@@ -12,11 +12,19 @@ enum { STREAM_LEAD = 1024 };
 
 enum { PATTERN_BYTES = 2048 };
 
-/* The bytes need not exist. */
+/* Fetches part of a stream, whose next part covers any line left over. The bytes need not exist. */
 INLINE void prefetch_bytes(const void *start, int64_t bytes)
 {
     for (int64_t at = 0; at < bytes; at += CACHE_LINE)
         __builtin_prefetch((const char *)start + at);
+}
+
+/* Fetches a run that stands alone. */
+INLINE void prefetch_run(const void *start, int64_t bytes)
+{
+    prefetch_bytes(start, bytes);
+    if (bytes > 8)
+        __builtin_prefetch((const char *)start + bytes - 1);
 }
 
 #ifdef __x86_64__

@@ -7,7 +7,7 @@ enum { ROWS_AHEAD = 16, BYTES_AHEAD = 256 };
 
 INLINE void prefetch_row(const char *row, int64_t bytes)
 {
-    prefetch_bytes(row, least(bytes, BYTES_AHEAD));
+    prefetch_run(row, least(bytes, BYTES_AHEAD));
 }
 
 /* Gathers `bytes` of each row for the ids in `wanted`, from one of the outer matrices. */

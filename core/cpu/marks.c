@@ -148,7 +148,7 @@ INLINE int64_t next_word(int64_t at)
 }
 
 /* Marked items are listed, then written an output at a time, so that their loads overlap. */
-enum { BATCH_ITEMS = 512 };
+enum { BATCH_ITEMS = 128 };
 
 typedef struct {
     int64_t first, count; /* among the marked */
@@ -163,8 +163,16 @@ INLINE void place_items(int64_t bytes, simd_level simd, char *dst, const char *s
                    bytes);
 }
 
+INLINE void prefetch_later_ids(id_array dst, const batch *items)
+{
+    if (dst.data)
+        prefetch_bytes((char *)ids_from(dst, items->first).data + STREAM_LEAD,
+                       items->count * (dst.wide ? 8 : 4));
+}
+
 INLINE void store_ids(id_array dst, const batch *items)
 {
+    prefetch_later_ids(dst, items);
     for (int64_t i = 0, first = items->first, count = items->count; dst.data && i < count; i++)
         id_store(dst, first + i, items->positions[i]);
 }
@@ -173,6 +181,7 @@ INLINE void store_ids(id_array dst, const batch *items)
 INLINE void peel_axis(id_array dst, int64_t size, batch *keys)
 {
     int64_t first = keys->first, count = keys->count, line = 0, line_start = 0;
+    prefetch_later_ids(dst, keys);
     for (int64_t i = 0; i < count; i++) {
         int64_t key = keys->positions[i];
         /* Neighbours tend to share a line, which saves the division. */

@@ -12,6 +12,8 @@
 enum {
     LARGE_BYTES = 256 << 10,
     HUGE_PAGE = 2 << 20,
+    MAX_SIZE_STEP = 64 << 20,
+    RECLAIMABLE_BYTES = 32 << 20,
     CACHE_SLOTS = 256,
     CACHE_SLACK = 8 << 20,
     CACHE_SECONDS = 10,
@@ -72,7 +74,7 @@ static bool is_mapped(int64_t bytes)
 /* Four sizes to each doubling let near sizes share blocks. Pages never touched cost nothing. */
 static int64_t block_size(int64_t bytes)
 {
-    int64_t step = (int64_t)1 << (61 - __builtin_clzll((uint64_t)bytes));
+    int64_t step = least((int64_t)1 << (61 - __builtin_clzll((uint64_t)bytes)), MAX_SIZE_STEP);
     return divide_up(bytes, step) * step;
 }
 
@@ -168,6 +170,9 @@ void memory_release(processor *on, void *memory, int64_t bytes)
         return;
     }
     idle_block released = {memory, block_size(bytes), seconds_now()};
+    /* The pages stay in place unless the system runs short, whoever it is that needs them. */
+    if (released.bytes >= RECLAIMABLE_BYTES)
+        madvise(memory, (size_t)released.bytes, MADV_FREE);
     lock_cache();
     while (cache.idle_count == CACHE_SLOTS ||
            (cache.idle_count > 0 && released.released - cache.idle[0].released > CACHE_SECONDS))

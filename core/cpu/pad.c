@@ -114,7 +114,7 @@ CPU_PRIMITIVE(pad_segments)
     return TOPS_OK;
 }
 
-enum { SEGMENTS_AHEAD = 6 };
+enum { SEGMENTS_AHEAD = 8 };
 
 /* The bytes of src that a segment of adjacent steps reads. */
 INLINE range source_bytes(const copy_segments_job *job, int64_t i)
@@ -133,7 +133,7 @@ INLINE void copy_runs_tile(const void *context, tile part)
     range touched = path_segments_touching(path, part.rows);
     for (int64_t i = touched.begin; i < touched.end; i++) {
         range later = source_bytes(&job, least(i + SEGMENTS_AHEAD, job.into.count - 1));
-        prefetch_bytes(src + later.begin, least(range_size(later), STREAM_LEAD));
+        prefetch_run(src + later.begin, least(range_size(later), STREAM_LEAD));
 
         range extent = path_extent(path, i), share = path_share(extent, i, part.rows);
         if (share.begin < share.end)

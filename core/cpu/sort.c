@@ -8,8 +8,9 @@ enum {
     MAX_DIGIT_BITS = 11,
     MAX_DIGITS = 1 << MAX_DIGIT_BITS,
     INSERTION_PAIRS = 24,   /* too few to be worth counting digits */
-    AIMED_PAIRS = 1 << 12,  /* the size of bucket that a split aims for */
+    AIMED_PAIRS = 1 << 14,  /* the size of bucket that a split aims for */
     CACHED_PAIRS = 1 << 16, /* a larger bucket is split again */
+    MIN_SPLIT_BITS = 5,     /* enough buckets to share among threads */
     SPLIT_TILES_A_THREAD = 4,
 };
 
@@ -244,7 +245,8 @@ static tops_status split(processor *on, pairs dst, pairs src, bucket whole, digi
     TRY(scratch_new(on, tiles * MAX_DIGITS * (int64_t)sizeof(int64_t), &table, err));
 
     split_plan plan = {dst, src, {whole.bits, 0}, grid.tile_rows, table.data};
-    int wanted_bits = (int)least(MAX_DIGIT_BITS, bits_in((whole.count - 1) / AIMED_PAIRS));
+    int wanted_bits = (int)least(
+        MAX_DIGIT_BITS, greatest(MIN_SPLIT_BITS, bits_in((whole.count - 1) / AIMED_PAIRS)));
     if (whole.bits <= MAX_DIGIT_BITS)
         wanted_bits = whole.bits;
     do {
@@ -282,7 +284,7 @@ static tops_status sort_bucket(processor *on, pairs sorted, pairs src, bucket wh
 CPU_PRIMITIVE(sort_pairs)
 {
     pairs sorted = {job->sorted_keys, job->sorted_payload}, given = {job->keys, job->payload};
-    if (job->count <= 4 * AIMED_PAIRS || job->key_bits == 0) {
+    if (job->count <= AIMED_PAIRS || job->key_bits == 0) {
         copy_pairs(sorted, given, job->count);
         return sort_small_buckets(on, sorted, (int64_t[]){0, job->count}, 1, job->key_bits, err);
     }

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Each thread takes about this many runs of tiles, so that a slow one holds little up. */
-enum { RUNS_PER_THREAD = 16 };
+/* Each thread takes about this many shares of the tiles, so that a slow one holds little up. */
+enum { SHARES_PER_THREAD = 32 };
 
 static atomic_int thread_count;
 
@@ -51,8 +51,16 @@ void run_many_tiles(const tiling *grid, kernel *run, const void *context)
             run(context, tile_at(grid, i / across, i % across, 0));
         return;
     }
-#pragma omp parallel for num_threads(threads)                                                      \
-    schedule(dynamic, 1 + tiles / threads / RUNS_PER_THREAD)
-    for (int64_t i = 0; i < tiles; i++)
-        run(context, tile_at(grid, i / across, i % across, omp_get_thread_num()));
+    int64_t share = 1 + tiles / threads / SHARES_PER_THREAD;
+    _Atomic int64_t taken = 0;
+    /* The team keeps its size even where fewer work: OpenMP would end the spare threads, and have
+     * to start them again for the next call. */
+#pragma omp parallel num_threads(cpu_threads())
+    for (int worker = omp_get_thread_num(); worker < threads;) {
+        int64_t first = atomic_fetch_add_explicit(&taken, share, memory_order_relaxed);
+        if (first >= tiles)
+            break;
+        for (int64_t i = first; i < least(first + share, tiles); i++)
+            run(context, tile_at(grid, i / across, i % across, worker));
+    }
 }
