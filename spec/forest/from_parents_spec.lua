@@ -99,7 +99,7 @@ describe("T.tree.from_tables", function()
         { device = device }
       )
       assert.same({ device, { -1, 0, 1, 0, -1 } }, { f.device, f:parents():to_table() })
-      assert.same({ "S", "NP", "N", "VP", "X" }, T.type(labels) and labels:to_table() or labels)
+      assert.same({ "S", "NP", "N", "VP", "X" }, labels:to_table())
     end)
   end)
 

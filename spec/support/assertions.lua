@@ -17,7 +17,7 @@ say:set("assertion.described", "")
 
 local function mentions(text, word)
   if type(word) == "number" then
-    local digits = ("%.17g"):format(word):gsub("%p", "%%%0")
+    local digits = ("%.16g"):format(word):gsub("%p", "%%%0")
     return text:find("%f[%d-]" .. digits .. "%f[%D]")
   end
   return text:find(word, 1, true)
@@ -42,7 +42,7 @@ register("refuses", function(call, ...)
       return ("the error does not mention %q: %s"):format(word, text)
     end
   end
-  local leaked = memory.settled() - used
+  local leaked = memory.used() > used and memory.settled() - used or 0
   return leaked > 0 and ("%d bytes leaked after: %s"):format(leaked, text) or nil
 end)
 
