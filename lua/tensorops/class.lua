@@ -1,5 +1,6 @@
 -- Makes a type of value: a cdata box around a counted handle, with its fields and methods.
 local call = require("tensorops.call")
+local collector = require("tensorops.collector")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local words = require("tensorops.words")
@@ -14,9 +15,7 @@ local Value = {}
 
 ---Releases the value now, without waiting for the collector. Its views live on.
 function Value:free()
-  local box = self --[[@as any]]
-  C.tops_release(box._handle)
-  box._handle = nil
+  collector.release(self)
 end
 
 ---The binding's side of a type. Its modules fill in the methods, the fields and the hooks.
@@ -120,7 +119,7 @@ local function metatable_of(kind)
     end
     return kind.at(self, position_in(kind, self, key))
   end)
-  local metatable = { __gc = Value.free }
+  local metatable = {}
 
   function metatable.__index(self, key)
     if methods[key] then
@@ -194,21 +193,24 @@ end
 ---@param c_type string
 local function add_boxing(kind, box, c_type)
   kind.slots = native.ctype(c_type .. " *[?]")
-  kind.adopt = box
   local first, second = kind.slots(1), kind.slots(1)
 
+  function kind.adopt(handle)
+    return collector.watch(box(handle))
+  end
+
   function kind.share(handle)
-    return box(C.tops_retain(handle))
+    return kind.adopt(C.tops_retain(handle))
   end
 
   function kind.make(c_function, ...)
     call.checked(c_function, call.append(first, ...))
-    return (box(first[0]))
+    return kind.adopt(first[0])
   end
 
   function kind.make_pair(c_function, ...)
     call.checked(c_function, call.append(second, call.append(first, ...)))
-    return box(first[0]), (box(second[0]))
+    return kind.adopt(first[0]), kind.adopt(second[0])
   end
 
   function kind.move(c_function, value, device)
@@ -227,7 +229,7 @@ end
 ---@return tensorops.Class
 function class.define(name, c_type)
   local kind = { name = name, methods = { free = Value.free }, fields = {} } --[[@as any]]
-  local layout = native.ctype(("struct { %s *_handle; }"):format(c_type))
+  local layout = native.ctype(("struct { %s *_handle; int32_t _slot; }"):format(c_type))
   local box = native.metatype(layout, metatable_of(kind))
   add_unboxing(kind, box, c_type)
   add_boxing(kind, box, c_type)

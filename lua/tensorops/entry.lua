@@ -53,6 +53,19 @@ local function leave(kept_before, ...)
   return ...
 end
 
+---As `select(count + 1, ...)`, which LuaJIT compiles only for a constant.
+---@param count integer
+---@return any
+local function item_after(count, a, b, c, d, e, f, g)
+  return count == 0 and a
+    or count == 1 and b
+    or count == 2 and c
+    or count == 3 and d
+    or count == 4 and e
+    or count == 5 and f
+    or count == 6 and g
+end
+
 ---Makes a function public. It may take up to six arguments.
 ---@generic F: function
 ---@param name string
@@ -61,14 +74,14 @@ end
 ---@return F
 function entry.publish(name, op, check_first)
   local signature = debug.getinfo(op, "u")
-  local surplus_at = signature.isvararg and 7 or signature.nparams + 1
+  local arity = signature.isvararg and 6 or signature.nparams
   local function public(a, b, c, d, e, f, g)
     if check_first then
       check_first(a, name)
     end
     -- A surplus value is let through, since it may be the second result of another op.
-    local surplus = select(surplus_at, a, b, c, d, e, f, g)
-    if surplus ~= nil and type(surplus) ~= "cdata" then
+    local surplus = item_after(arity, a, b, c, d, e, f, g)
+    if surplus and type(surplus) ~= "cdata" then
       entry.fail("too many arguments; a shape, a list or options go in one table, such as {2, 3}")
     end
     return leave(kept, op(a, b, c, d, e, f))

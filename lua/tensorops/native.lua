@@ -38,6 +38,10 @@ local native = {
   metatype = ffi.metatype,
   ---@type fun(ctype: any, field: string): integer
   offsetof = ffi.offsetof,
+  ---@type fun(value: any): integer
+  sizeof = ffi.sizeof,
+  ---@type fun(target: any, source: any, bytes: integer)
+  copy = ffi.copy,
 }
 
 local words = ffi.typeof("const int32_t *")
