@@ -56,7 +56,7 @@ tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what
 tops_status reader_tensor(reader *in, tops_dtype dtype, const tops_shape *shape, const char *what,
                           tops_tensor **out, tops_error *err);
 
-/* Fails if anything follows `what`. Reaching the end also verifies a compressed file's trailer. */
+/* Fails if anything follows `what`. This also finds a compressed file cut in its trailer. */
 tops_status reader_expect_end(reader *in, const char *what, tops_error *err);
 
 #endif

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-CODES = "b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()
+CODES = ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
 WIDENED = {"u2": "i4", "u4": "i8", "u8": "i8"}
 SHAPES = [(), (0, 2), (5,), (2, 3, 4)]
 VERSIONS = [(1, 0), (2, 0), (3, 0)]
