@@ -50,6 +50,7 @@ if os.execute("mkdir -p -- '" .. folder:gsub("'", [['\'']]) .. "'") ~= 0 then
   error("cannot make the folder " .. folder, 0)
 end
 for name, value in pairs({
+  embeddings = embeddings,
   features = features,
   parents = forest:parents(),
   tokens = tokens,
@@ -60,6 +61,10 @@ for name, value in pairs({
 }) do
   T.save(folder .. "/" .. name .. ".npy", value)
 end
+local spellings = vocabulary:decode(T.arange(#vocabulary)):to_table()
+local listing = assert(io.open(folder .. "/vocabulary.txt", "w"))
+assert(listing:write(table.concat(spellings, "\n"), "\n"))
+assert(listing:close())
 
 local function shape(x)
   return "[" .. table.concat(x.shape, ", ") .. "]"

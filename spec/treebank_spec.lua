@@ -33,6 +33,7 @@ describe("scripts/treebank.lua", function()
       assert.same({ 0, 2, 4 }, saved("counts_crows"):to_table())
       assert.same({ 1, 2, 1, 3 }, saved("counts_cols"):to_table())
       assert.same({ 1, 1, 2, 1 }, saved("counts_values"):to_table())
+      assert.equal("\ngood\nfilm\nvery\n", support.read_file(path("out/vocabulary.txt")))
       assert.matches("2, with 8 nodes, on " .. device, summary, 1, true)
     end)
 

@@ -130,9 +130,7 @@ function args.choice(value, name, choices, default)
   if value == nil and default then
     return default
   elseif choices[value] == nil then
-    local known = words.keys(choices)
-    local hint = type(value) == "string" and "; " .. words.suggestion(value, known) or ""
-    fail("%s must be %s, got %s%s", name, words.alternatives(known), phrase(value), hint)
+    fail("%s must be %s, got %s", name, words.alternatives(words.keys(choices)), phrase(value))
   end
   return choices[value]
 end
@@ -262,7 +260,7 @@ function args.options(options, known)
     return { dtype = options }
   elseif type(options) ~= "table" then
     fail(
-      "options must be a table with keys among %s, got %s",
+      "options must be a table that names %s, got %s",
       words.alternatives(known),
       phrase(options)
     )

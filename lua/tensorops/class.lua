@@ -109,6 +109,36 @@ local function publish_member(kind, key)
   return entry.publish(key, kind.methods[key], check_self), false
 end
 
+---What Lua can try on a value, where the FFI's own refusal would name only a struct's number.
+local OPERATORS = {
+  __add = "+",
+  __sub = "-",
+  __mul = "*",
+  __div = "/",
+  __mod = "%",
+  __pow = "^",
+  __unm = "-",
+  __lt = "<",
+  __le = "<=",
+  __concat = "..",
+  __call = "calling",
+  __pairs = "pairs",
+  __ipairs = "ipairs",
+}
+
+---@param kind tensorops.Class
+---@return table
+local function refusals(kind)
+  local metatable = {}
+  for event, operator in pairs(OPERATORS) do
+    metatable[event] = function()
+      local hint = event:find("pairs") and kind.methods.each and "; use v:each()" or ""
+      fail("%s does not work on a %s%s", operator, kind.name, hint)
+    end
+  end
+  return metatable
+end
+
 ---@param kind tensorops.Class
 ---@return table
 local function metatable_of(kind)
@@ -119,7 +149,7 @@ local function metatable_of(kind)
     end
     return kind.at(self, position_in(kind, self, key))
   end)
-  local metatable = {}
+  local metatable = refusals(kind)
 
   function metatable.__index(self, key)
     if methods[key] then

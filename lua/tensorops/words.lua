@@ -1,17 +1,18 @@
 -- The wording that messages share.
+local native = require("tensorops.native")
+
 local words = {}
 
-local LONGEST_QUOTE = 60
+local LONGEST_QUOTE = 64
+
+local c_text, quoted = native.ctype("tops_text"), native.ctype("char[?]")(LONGEST_QUOTE)
 
 ---Quotes a user's text, with no control character left to act on a terminal.
 ---@param text string
 ---@return string
 function words.quote(text)
-  local shown = #text > LONGEST_QUOTE and text:sub(1, LONGEST_QUOTE) .. "..." or text
-  local escaped = shown:gsub("%c", function(character)
-    return ("\\%03d"):format(character:byte())
-  end)
-  return '"' .. escaped .. '"'
+  native.C.tops_text_quote(c_text(text, #text), quoted, LONGEST_QUOTE)
+  return native.string(quoted)
 end
 
 ---A number, or an int64 cdata, with all the digits that tell it from its neighbours.

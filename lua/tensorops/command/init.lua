@@ -1,7 +1,6 @@
 -- The tensorops command: reads the arguments and chooses what to do.
 local script = require("tensorops.command.script")
 local version = require("tensorops.version")
-local words = require("tensorops.words")
 
 local command = {}
 
@@ -45,8 +44,11 @@ local function names_script(word)
   if word:find("^%-") then
     return word == "-"
   end
-  local file = not word:find("[./]") and io.open(word)
-  return file == false or file ~= nil and file:close() == true
+  local file = io.open(word)
+  if file then
+    file:close()
+  end
+  return file ~= nil or word:find("[./]") ~= nil
 end
 
 ---Runs the command.
@@ -69,9 +71,7 @@ function command.run(arguments)
   elseif names_script(first) then
     return script.run_file(first, rest)
   end
-  return wrong_usage(
-    ("unknown %s %s"):format(first:find("^%-") and "flag" or "command", words.quote(first))
-  )
+  return wrong_usage(("unknown %s %q"):format(first:find("^%-") and "flag" or "command", first))
 end
 
 return command

@@ -59,7 +59,8 @@ function nested.descend(layer, size)
     if size and (type(list) ~= "table" or #list ~= size) then
       local found = type(list) == "table" and "has " .. words.count(#list, "item")
         or "is " .. class.phrase(list)
-      local message = "the tables are uneven: %s %s, but %s has %s; T.ragged takes unequal lengths"
+      local message = "the tables are uneven: %s %s, but %s has %s; "
+        .. "T.ragged allows that, down to the depth of its levels"
       fail(message, nested.path(layer, i), found, nested.path(layer, 1), words.count(size, "item"))
     elseif type(list) ~= "table" or args.stray_key(list) ~= nil then
       args.list(list, nested.path(layer, i))
