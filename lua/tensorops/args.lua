@@ -130,7 +130,9 @@ function args.choice(value, name, choices, default)
   if value == nil and default then
     return default
   elseif choices[value] == nil then
-    fail("%s must be %s, got %s", name, words.alternatives(words.keys(choices)), phrase(value))
+    local known = words.keys(choices)
+    local hint = type(value) == "string" and "; " .. words.suggestion(value, known) or ""
+    fail("%s must be %s, got %s%s", name, words.alternatives(known), phrase(value), hint)
   end
   return choices[value]
 end
