@@ -21,6 +21,7 @@ local args = {}
 
 local c_shape = native.ctype("tops_shape")
 local int64_array = native.ctype("int64_t[?]")
+local INT64_BYTES = 8
 
 ---A whole number within int64. Here and below, `default` stands in for nil.
 ---@param value any
@@ -192,10 +193,9 @@ function args.shape(value)
   if ndim > C.TOPS_MAX_AXES then
     fail("shape has %d axes, but the most is %d", ndim, C.TOPS_MAX_AXES)
   end
-  local shape = c_shape(ndim)
-  for axis = 0, ndim - 1 do
-    shape.sizes[axis] = sizes[axis]
-  end
+  local shape = c_shape()
+  shape.ndim = ndim
+  native.copy(shape.sizes, sizes, ndim * INT64_BYTES)
   return shape
 end
 

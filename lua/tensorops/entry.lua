@@ -42,8 +42,29 @@ end
 ---@param value V
 ---@return V
 function entry.keep(value)
-  kept = { value, kept }
+  if not (kept and rawequal(kept[1], value)) then
+    kept = { value, kept }
+  end
   return value
+end
+
+---Checks for an argument too many, and gives what `leave` restores.
+---@param arity integer
+---@return table?
+local function enter(arity, a, b, c, d, e, f, g)
+  -- LuaJIT compiles `select` only for a constant.
+  local surplus = arity == 0 and a
+    or arity == 1 and b
+    or arity == 2 and c
+    or arity == 3 and d
+    or arity == 4 and e
+    or arity == 5 and f
+    or arity == 6 and g
+  -- A surplus value is let through, since it may be the second result of another op.
+  if surplus and type(surplus) ~= "cdata" then
+    entry.fail("too many arguments; a shape, a list or options go in one table, such as {2, 3}")
+  end
+  return kept
 end
 
 ---@param kept_before table?
@@ -53,18 +74,16 @@ local function leave(kept_before, ...)
   return ...
 end
 
----As `select(count + 1, ...)`, which LuaJIT compiles only for a constant.
----@param count integer
----@return any
-local function item_after(count, a, b, c, d, e, f, g)
-  return count == 0 and a
-    or count == 1 and b
-    or count == 2 and c
-    or count == 3 and d
-    or count == 4 and e
-    or count == 5 and f
-    or count == 6 and g
-end
+-- Each op gets its own copy of this bytecode. The JIT compiler gives up on bytecode, not on
+-- closures, so one op that it cannot compile would otherwise slow down all the rest.
+local WRAPPER = string.dump(function(op, arity, check_first, name, before, after)
+  return function(a, b, c, d, e, f, g)
+    if check_first then
+      check_first(a, name)
+    end
+    return after(before(arity, a, b, c, d, e, f, g), op(a, b, c, d, e, f))
+  end
+end)
 
 ---Makes a function public. It may take up to six arguments.
 ---@generic F: function
@@ -75,17 +94,7 @@ end
 function entry.publish(name, op, check_first)
   local signature = debug.getinfo(op, "u")
   local arity = signature.isvararg and 6 or signature.nparams
-  local function public(a, b, c, d, e, f, g)
-    if check_first then
-      check_first(a, name)
-    end
-    -- A surplus value is let through, since it may be the second result of another op.
-    local surplus = item_after(arity, a, b, c, d, e, f, g)
-    if surplus and type(surplus) ~= "cdata" then
-      entry.fail("too many arguments; a shape, a list or options go in one table, such as {2, 3}")
-    end
-    return leave(kept, op(a, b, c, d, e, f))
-  end
+  local public = assert(load(WRAPPER))(op, arity, check_first, name, enter, leave)
   names[public] = name
   return public
 end
