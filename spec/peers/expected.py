@@ -52,6 +52,8 @@ def paddle_cases():
     for ids_dtype, info_dtype, dtype in itertools.product(["int32", "int64"], repeat=3):
         ids = rng.integers(0, 500, (40, 25)).astype(ids_dtype)
         info = (rng.integers(0, 500, (500, 8)) * (rng.random((500, 8)) < 0.7)).astype(info_dtype)
+        # Row 0 stands for no node. Given an item there, PaddlePaddle marks missing children leaves.
+        info[0, 0] = 0
         count = int(rng.integers(1, 6))
         children, mask = paddle._C_ops.tdm_child(
             paddle.to_tensor(ids), paddle.to_tensor(info), count, getattr(paddle, dtype)
