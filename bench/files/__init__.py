@@ -1,0 +1,1 @@
+"""Times loading and saving files beside the peers. See README.md."""
