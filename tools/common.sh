@@ -35,6 +35,7 @@ is_present() {
   case $1 in
     build-essential) command -v make && command -v c++ && has_header omp.h ;;
     libarchive-dev) has_header archive.h ;;
+    libclang-rt-dev) test -e "$(clang -print-libgcc-file-name --rtlib=compiler-rt)" ;;
     libomp-dev) clang-tidy --checks='-*,misc-unused-parameters' /dev/null -- -x c -include omp.h ;;
     lua-busted) command -v busted ;;
     lua-check) command -v luacheck ;;
