@@ -1,9 +1,7 @@
 #include "io/reader.h"
 
-#include "io/stream.h"
+#include "io/unpacker.h"
 
-#include <archive.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,9 +13,11 @@ struct reader {
     object header;
     phrase name;
     int descriptor;
-    bool can_reopen;          /* false of a pipe, whose bytes are gone once read */
-    struct archive *unpacker; /* NULL for a plain regular file */
-    int64_t file_size;        /* of a plain regular file; NONE if only reading can tell */
+    bool can_reopen; /* false of a pipe, whose bytes are gone once read */
+    unpacker *unpacker;
+    byte_source source;
+    int64_t file_size; /* NONE if only reading can tell */
+    bool is_compressed;
     int64_t max_unpacked;
     int64_t fetched; /* the bytes that the source has given */
     bool drained;
@@ -31,31 +31,22 @@ struct reader {
 static void reader_clear(void *self)
 {
     reader *in = self;
-    archive_read_free(in->unpacker);
+    tops_release(in->unpacker);
     if (in->descriptor >= 0)
         close(in->descriptor);
     column_free(&in->buffer);
 }
 
-static tops_status start_unpacker(reader *in, tops_error *err)
+tops_status reader_over(byte_source source, int64_t size, reader **out, tops_error *err)
 {
-    in->unpacker = archive_read_new();
-    if (!in->unpacker)
-        return fail_system("unpack", err);
-    compression_allow_all(in->unpacker);
-    archive_read_support_format_raw(in->unpacker);
-    archive_read_support_format_empty(in->unpacker);
-
-    struct archive_entry *entry;
-    int result = archive_read_open_fd(in->unpacker, in->descriptor, BLOCK_BYTES);
-    if (result == ARCHIVE_OK)
-        result = archive_read_next_header(in->unpacker, &entry);
-    if (result < ARCHIVE_OK)
-        return fail_archive(in->unpacker, "unpack", TOPS_BAD_FILE, err);
-    in->drained = result == ARCHIVE_EOF;
-    if (archive_filter_code(in->unpacker, 0) == ARCHIVE_FILTER_NONE)
-        in->max_unpacked = INT64_MAX;
-    return TOPS_OK;
+    OWNED reader *in = NULL;
+    TRY(object_new(sizeof *in, reader_clear, &in, err));
+    in->descriptor = NONE;
+    in->source = source;
+    in->file_size = size;
+    TRY(column_reserve(&in->buffer, BLOCK_BYTES + 1, err));
+    in->buffer.data[0] = '\0';
+    return GIVE(out, in);
 }
 
 static tops_status open_source(reader *in, const char *path, tops_error *err)
@@ -68,10 +59,14 @@ static tops_status open_source(reader *in, const char *path, tops_error *err)
     if (S_ISDIR(facts.st_mode))
         return FAIL(TOPS_IO_FAILURE, "this is a directory, not a file");
     in->can_reopen = S_ISREG(facts.st_mode) && !path_is_standard(path);
-    if (!in->can_reopen || path_compression(path))
-        return start_unpacker(in, err);
-    in->file_size = facts.st_size;
-    in->max_unpacked = INT64_MAX;
+    if (in->can_reopen && !path_compression(path)) {
+        in->source = (byte_source){descriptor_read, &in->descriptor};
+        in->file_size = facts.st_size;
+    } else {
+        TRY(unpacker_open(in->descriptor, &in->unpacker, err));
+        in->source = unpacker_source(in->unpacker);
+        in->is_compressed = unpacker_found_compression(in->unpacker);
+    }
     return TOPS_OK;
 }
 
@@ -81,13 +76,9 @@ tops_status reader_open(const char *path, const tops_load_options *options, read
     processor *target;
     TRY(processor_get(options->device, &target, err));
     OWNED reader *in = NULL;
-    TRY(object_new(sizeof *in, reader_clear, &in, err));
-    in->descriptor = NONE;
-    in->file_size = NONE;
+    TRY(reader_over((byte_source){0}, NONE, &in, err));
     in->max_unpacked = options->max_unpacked > 0 ? options->max_unpacked : default_max_unpacked;
     in->name = path_phrase(path_is_standard(path) ? "standard input" : path);
-    TRY(column_reserve(&in->buffer, BLOCK_BYTES + 1, err));
-    in->buffer.data[0] = '\0';
     TRY(fail_in_file(open_source(in, path, err), in->name.text, 0, err));
     return GIVE(out, in);
 }
@@ -100,32 +91,32 @@ tops_status reader_conclude(const reader *in, tops_status status, tops_error *er
     return fail_in_file(status, in->name.text, in->line, err);
 }
 
+int reader_descriptor(const reader *in)
+{
+    return in->unpacker ? NONE : in->descriptor;
+}
+
 /* ---- The source and the buffer ---- */
 
-static tops_status fail_unpacked_limit(const reader *in, tops_error *err)
+tops_status reader_check_unpacked(const reader *in, int64_t bytes, tops_error *err)
 {
-    return FAIL(TOPS_BAD_FILE,
-                "the file unpacks to over %" PRId64 " bytes; raise max_unpacked if that is right",
-                in->max_unpacked);
+    EXPECT(bytes <= in->max_unpacked,
+           "the file unpacks to over %" PRId64 " bytes; raise max_unpacked if that is right",
+           in->max_unpacked);
+    return TOPS_OK;
 }
 
 /* Reads from the source until `bytes` have come or it is drained. */
 static tops_status fetch(reader *in, char *dst, int64_t bytes, int64_t *got, tops_error *err)
 {
     for (*got = 0; *got < bytes && !in->drained;) {
-        ssize_t size = in->unpacker ? archive_read_data(in->unpacker, dst + *got, bytes - *got)
-                                    : read(in->descriptor, dst + *got, bytes - *got);
-        if (size < 0 && in->unpacker)
-            return fail_archive(in->unpacker, "unpack", TOPS_BAD_FILE, err);
-        if (size < 0 && errno == EINTR)
-            continue;
-        if (size < 0)
-            return fail_system("read", err);
+        int64_t size;
+        TRY(in->source.read(in->source.self, dst + *got, bytes - *got, &size, err));
         in->drained = size == 0;
         in->fetched += size;
         *got += size;
     }
-    return in->fetched > in->max_unpacked ? fail_unpacked_limit(in, err) : TOPS_OK;
+    return in->is_compressed ? reader_check_unpacked(in, in->fetched, err) : TOPS_OK;
 }
 
 static int64_t buffered(const reader *in)
@@ -239,7 +230,8 @@ tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what
         return fail_cut_short(what, bytes, offset(in), in->file_size, err);
     if (in->drained && bytes > buffered(in))
         return fail_cut_short(what, bytes, offset(in), in->fetched, err);
-    return bytes > in->max_unpacked - offset(in) ? fail_unpacked_limit(in, err) : TOPS_OK;
+    int64_t end = offset(in) + least(bytes, INT64_MAX - offset(in));
+    return in->is_compressed ? reader_check_unpacked(in, end, err) : TOPS_OK;
 }
 
 tops_status reader_next(reader *in, int64_t bytes, const char *what, tops_text *taken,

@@ -9,6 +9,7 @@
 #define TOPS_IO_READER_H
 
 #include "io/column.h"
+#include "io/stream.h"
 
 /* Returns from a parser unless the file meets the condition. */
 #define EXPECT(condition, ...)                                                                     \
@@ -25,6 +26,17 @@ tops_status reader_open(const char *path, const tops_load_options *options, read
 
 /* Passes on a parser's status, naming in a failure the file and the line last read, if any. */
 tops_status reader_conclude(const reader *in, tops_status status, tops_error *err);
+
+/* ---- Files within a file ---- */
+
+/* Reads a source, which it borrows. `size` is NONE unless that many bytes are known to exist. */
+tops_status reader_over(byte_source source, int64_t size, reader **out, tops_error *err);
+
+/* The descriptor of a plain regular file, for a format that must seek; NONE for any other. */
+int reader_descriptor(const reader *in);
+
+/* Fails if the load's options do not allow so many bytes to be unpacked. */
+tops_status reader_check_unpacked(const reader *in, int64_t bytes, tops_error *err);
 
 /* ---- Text ---- */
 

@@ -1,14 +1,12 @@
 #include "io/replacement.h"
 
-#include "io/stream.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777 };
+enum { NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777, LARGE_WRITE_BYTES = 1 << 18 };
 
 static void replacement_clear(void *self)
 {
@@ -102,6 +100,26 @@ tops_status replacement_open(const char *path, replacement **out, tops_error *er
     if (!open_destination(file, path))
         return fail_system("create", err);
     return GIVE(out, file);
+}
+
+static tops_status write_all(void *self, const char *bytes, int64_t size, tops_error *err)
+{
+    replacement *file = self;
+    /* Blocks set aside in one go are quicker to fill. If that fails, the write will say why. */
+    if (size >= LARGE_WRITE_BYTES && file->target[0])
+        (void)fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, file->written, size);
+    for (int64_t at = 0, done; at < size; at += done) {
+        done = TEMP_FAILURE_RETRY(write(file->descriptor, bytes + at, size - at));
+        if (done < 0)
+            return fail_system("write", err);
+    }
+    file->written += size;
+    return TOPS_OK;
+}
+
+byte_sink replacement_sink(replacement *file)
+{
+    return (byte_sink){write_all, file};
 }
 
 static bool give_name(replacement *file)

@@ -4,28 +4,27 @@
 
 #include <archive.h>
 #include <errno.h>
+#include <unistd.h>
 
-static const compression compressions[] = {
-    {".gz", archive_read_support_filter_gzip, archive_write_add_filter_gzip},
-    {".bz2", archive_read_support_filter_bzip2, archive_write_add_filter_bzip2},
-    {".xz", archive_read_support_filter_xz, archive_write_add_filter_xz},
-    {".zst", archive_read_support_filter_zstd, archive_write_add_filter_zstd},
-    {0},
-};
-
-const compression *path_compression(const char *path)
+tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err)
 {
-    const char *extension = strrchr(path, '.');
-    for (const compression *each = compressions; extension && each->extension; each++)
-        if (strcasecmp(extension, each->extension) == 0)
-            return each;
-    return NULL;
+    *got = TEMP_FAILURE_RETRY(read(*(int *)self, dst, bytes));
+    return *got < 0 ? fail_system("read", err) : TOPS_OK;
 }
 
-void compression_allow_all(struct archive *unpacker)
+compression path_compression(const char *path)
 {
-    for (const compression *each = compressions; each->extension; each++)
-        (void)each->add_to_reader(unpacker);
+    static const char *const extensions[] = {
+        [COMPRESSION_GZIP] = ".gz",
+        [COMPRESSION_BZIP2] = ".bz2",
+        [COMPRESSION_XZ] = ".xz",
+        [COMPRESSION_ZSTD] = ".zst",
+    };
+    const char *extension = strrchr(path, '.');
+    for (compression each = COMPRESSION_GZIP; extension && each <= COMPRESSION_ZSTD; each++)
+        if (strcasecmp(extension, extensions[each]) == 0)
+            return each;
+    return COMPRESSION_NONE;
 }
 
 bool path_is_standard(const char *path)
@@ -60,7 +59,9 @@ tops_status fail_archive(struct archive *archive, const char *action, tops_statu
                          tops_error *err)
 {
     const char *reason = archive_error_string(archive);
-    return FAIL(status, "cannot %s: %s", action, reason ? reason : "the data is cut short");
+    /* The reason may repeat what the file holds. */
+    return FAIL(status, "cannot %s: %s", action,
+                reason ? path_phrase(reason).text : "the data is damaged or cut short");
 }
 
 tops_status fail_in_file(tops_status status, const char *name, int64_t line, tops_error *err)
@@ -71,4 +72,12 @@ tops_status fail_in_file(tops_status status, const char *name, int64_t line, top
     if (line > 0)
         return FAIL(status, "%.240s:%" PRId64 ": %.750s", name, line, cause.message);
     return FAIL(status, "%.240s: %.750s", name, cause.message);
+}
+
+tops_status fail_in_part(tops_status status, const char *what, tops_text name, tops_error *err)
+{
+    if (status == TOPS_OK)
+        return TOPS_OK;
+    tops_error cause = *err;
+    return FAIL(status, "%.40s %s: %.700s", what, text_phrase(name).text, cause.message);
 }

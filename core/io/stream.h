@@ -1,4 +1,4 @@
-/* What reading and writing share: the meaning of a path, and how a failure names it. */
+/* What reading and writing share: sources and sinks, the meaning of a path, and failures. */
 #ifndef TOPS_IO_STREAM_H
 #define TOPS_IO_STREAM_H
 
@@ -6,17 +6,31 @@
 
 struct archive;
 
+/* Gives from 1 to `bytes` bytes, or none at the end. */
 typedef struct {
-    const char *extension;
-    int (*add_to_reader)(struct archive *);
-    int (*add_to_writer)(struct archive *);
+    tops_status (*read)(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
+    void *self;
+} byte_source;
+
+/* Takes all the bytes. */
+typedef struct {
+    tops_status (*write)(void *self, const char *bytes, int64_t size, tops_error *err);
+    void *self;
+} byte_sink;
+
+/* The `read` of a source whose `self` points to a file descriptor. */
+tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
+
+typedef enum {
+    COMPRESSION_NONE,
+    COMPRESSION_GZIP,
+    COMPRESSION_BZIP2,
+    COMPRESSION_XZ,
+    COMPRESSION_ZSTD,
 } compression;
 
-/* The compression that the path's extension names, or NULL. */
-const compression *path_compression(const char *path);
-
-/* Lets libarchive unpack any of them. */
-void compression_allow_all(struct archive *unpacker);
+/* What the path's extension names. */
+compression path_compression(const char *path);
 
 bool path_is_standard(const char *path);
 
@@ -30,5 +44,8 @@ tops_status fail_archive(struct archive *archive, const char *action, tops_statu
 
 /* Puts "name: " before the message of a failure, or "name:line: " unless the line is 0. */
 tops_status fail_in_file(tops_status status, const char *name, int64_t line, tops_error *err);
+
+/* Puts a part of a file, such as `tensor "x": `, before the message of a failure. */
+tops_status fail_in_part(tops_status status, const char *what, tops_text name, tops_error *err);
 
 #endif

@@ -8,6 +8,7 @@
 #ifndef TOPS_IO_WRITER_H
 #define TOPS_IO_WRITER_H
 
+#include "io/stream.h"
 #include "tensor.h"
 
 typedef struct writer writer;
@@ -22,5 +23,13 @@ tops_status writer_bytes(writer *out, const void *bytes, int64_t size, tops_erro
 
 /* The elements as they lie in memory, from any device. */
 tops_status writer_tensor(writer *out, const tops_tensor *x, tops_error *err);
+
+/* ---- Files within a file ---- */
+
+byte_sink writer_sink(writer *out);
+
+/* Writes to a sink, which it borrows. End with writer_flush, not writer_conclude. */
+tops_status writer_over(byte_sink sink, writer **out, tops_error *err);
+tops_status writer_flush(writer *out, tops_error *err);
 
 #endif

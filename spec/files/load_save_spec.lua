@@ -85,6 +85,18 @@ describe("load and save", function()
         end
       end)
 
+      it("refuse the file when a bit of it has changed", function()
+        T.save(path(name), noise)
+        local whole = support.read_file(path(name))
+        for _, at in ipairs({ 1000, 100000, #whole - 6 }) do
+          local changed = string.char(bit.bxor(whole:byte(at), 4))
+          support.write_file(path(name), whole:sub(1, at - 1) .. changed .. whole:sub(at + 1))
+          assert.refuses(function()
+            T.load(path(name))
+          end, name)
+        end
+      end)
+
       if shell("command -v " .. program) == "" then
         pending("needs the program " .. program)
         return
@@ -104,8 +116,21 @@ describe("load and save", function()
         shell(program .. " </dev/null >" .. quote(file))
         assert.equal(0, #T.load(file).forest)
       end)
+
+      it("refuse a later part whose start is damaged", function()
+        local part = shell("echo '(X a)' | " .. program)
+        local file = support.write_file(path("x.ptb." .. extension), part .. "?" .. part:sub(2))
+        assert.refuses(function()
+          T.load(file)
+        end, "cannot unpack")
+      end)
     end)
   end
+
+  it("let zeros pad a gzip file, as gzip does", function()
+    local padded = shell("echo '(X a)' | gzip") .. ("\0"):rep(500)
+    assert.same({ "a" }, T.load(support.write_file(path("x.ptb.gz"), padded)).word:to_table())
+  end)
 
   it("stop unpacking at max_unpacked", function()
     T.save(path("x.npy.gz"), T.zeros({ 100000 }))
@@ -152,7 +177,7 @@ describe("load and save", function()
     end)
 
     -- Past the limit on a file's size, a write fails as on a full disk, or kills the process.
-    for _, name in ipairs({ "x.npy", "x.npy.gz", "x.npy.xz" }) do
+    for _, name in ipairs({ "x.npy", "x.npy.gz", "x.npy.xz", "x.npy.zst" }) do
       local function save_past_limit(prelude)
         support.write_file(path(name), "old")
         local save = lua(("T.save(%q, T.rand({ 50000 })) print('saved')"):format(path(name)))
@@ -168,6 +193,17 @@ describe("load and save", function()
       it("or leave " .. name .. " whole when the process is killed", function()
         assert.not_matches("saved", save_past_limit(""))
         assert.equal("old", support.read_file(path(name)))
+      end)
+    end
+
+    if shell("unshare -rm mount -t tmpfs none /tmp") ~= "" then
+      pending("needs to mount a small disk in a namespace of its own")
+    else
+      it("or leave it whole, and nothing beside it, when the disk is full", function()
+        local save = lua(("T.save(%q, T.rand({ 50000 }))"):format(path("x.npy")))
+        local job = "mount -t tmpfs -o size=64k none $0; echo old >$0/x.npy; %s; cat $0/*; ls -A $0"
+        local output = shell(("unshare -rm sh -c %s %s"):format(quote(job:format(save)), path()))
+        assert.matches("x.npy: cannot write: No space left on device.*\nold\nx.npy\n$", output)
       end)
     end
 
