@@ -69,7 +69,7 @@ VECTORISED(copy_blocks_tile);
 
 CPU_PRIMITIVE(copy_blocks)
 {
-    if (job->block_count == 0)
+    if (job->block_count < 1)
         return TOPS_OK;
     block_plan plan = {.job = *job, .strip_rows = job->rows};
     tiling grid = {job->rows, job->row_bytes, job->rows, job->row_bytes, .threads = 1};

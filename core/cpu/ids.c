@@ -31,10 +31,10 @@ CPU_PRIMITIVE(map_ids)
     return TOPS_OK;
 }
 
-static void raise_to(int64_t *largest, int64_t value)
+static void raise_largest(id_summary *summary, int64_t value)
 {
-    int64_t seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
-    while (value > seen && !__atomic_compare_exchange_n(largest, &seen, value, true,
+    int64_t seen = __atomic_load_n(&summary->largest, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange_n(&summary->largest, &seen, value, true,
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
@@ -50,7 +50,7 @@ INLINE void summarize_tile(const void *context, tile part)
         largest = greatest(largest, id);
         sum += (uint64_t)id;
     }
-    raise_to(&job.summary->largest, largest);
+    raise_largest(job.summary, largest);
     __atomic_fetch_add(&job.summary->sum, (int64_t)sum, __ATOMIC_RELAXED);
     if (smallest >= job.low && largest <= job.high)
         return;

@@ -18,8 +18,8 @@ typedef struct {
 
 static inline tops_status scratch_new(processor *on, int64_t bytes, scratch *out, tops_error *err)
 {
-    *out = (scratch){.on = on, .bytes = bytes};
-    return bytes > 0 ? processor_allocate(on, bytes, &out->data, err) : TOPS_OK;
+    *out = (scratch){.on = on, .bytes = greatest(bytes, 1)};
+    return processor_allocate(on, out->bytes, &out->data, err);
 }
 
 static inline void scratch_release(scratch *space)

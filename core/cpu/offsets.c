@@ -35,8 +35,7 @@ CPU_PRIMITIVE(scan_lengths)
     tiling grid = tile_items(job->count, ID_BYTES);
     grid.tile_rows =
         greatest(grid.tile_rows, divide_up(job->count, grid.threads > 1 ? SCAN_TILES : 1));
-    int64_t starts[SCAN_TILES + 1];
-    starts[0] = 0;
+    int64_t starts[SCAN_TILES + 1] = {0};
     scan_plan plan = {*job, grid.tile_rows, starts};
     if (job->count > grid.tile_rows) {
         run_tiles(grid, BEST(sum_lengths_tile), &plan);

@@ -24,14 +24,17 @@ const char *simd_description(void);
         name(context, part);                                                                       \
     }
 
-/* VECTORISED(name) compiles an INLINE kernel for each level, and BEST(name) is the one to run. */
 #ifdef __x86_64__
 #include <immintrin.h>
 
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,f16c,popcnt")))
 #define FOR_AVX512                                                                                 \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,f16c,popcnt")))
+#endif
 
+/* VECTORISED(name) compiles an INLINE kernel for each level, and BEST(name) is the one to run.
+ * The versions share their source, so a static analyser need read only one. */
+#if defined(__x86_64__) && !defined(__clang_analyzer__)
 #define VECTORISED(name)                                                                           \
     KERNEL_VERSION(name, _plain, SIMD_PLAIN, )                                                     \
     KERNEL_VERSION(name, _avx2, SIMD_AVX2, FOR_AVX2)                                               \

@@ -74,9 +74,12 @@ _Static_assert(CACHED_PAIRS <= 1 << POSITION_BITS, "a word must hold any positio
 /* Sorts the words by `bits` of their keys, and gives whichever array they end up in. */
 INLINE int64_t *sort_words(int64_t *words, int64_t *spare, int64_t count, int bits)
 {
+    /* A pass has no more digits than words. */
+    int widest = MAX_DIGIT_BITS;
+    while (widest > 1 && 1 << widest > count)
+        widest--;
     digit place = {POSITION_BITS, 0};
-    for (int passes = (int)divide_up(bits, least(MAX_DIGIT_BITS, bits_in(count) - 1)); passes > 0;
-         passes--) {
+    for (int passes = (int)divide_up(bits, widest); passes > 0; passes--) {
         place = (digit){place.shift + place.bits, bits / passes};
         bits -= place.bits;
         uint32_t next[MAX_DIGITS], start = 0;
@@ -270,7 +273,7 @@ static tops_status sort_bucket(processor *on, pairs sorted, pairs src, bucket wh
                                tops_error *err)
 {
     pairs dst = pairs_from(sorted, whole.start);
-    int64_t bounds[MAX_DIGITS + 1];
+    int64_t bounds[MAX_DIGITS + 1] = {0};
     digit place;
     TRY(split(on, dst, src, whole, &place, bounds, err));
     for (int value = 0; value < 1 << place.bits; value++) {
@@ -290,7 +293,7 @@ CPU_PRIMITIVE(sort_pairs)
     }
 
     SCRATCH room = {0};
-    TRY(scratch_new(on, (job->count / CACHED_PAIRS + 1) * (int64_t)sizeof(bucket), &room, err));
+    TRY(scratch_new(on, job->count / CACHED_PAIRS * (int64_t)sizeof(bucket), &room, err));
     backlog left = {room.data, 0};
     TRY(sort_bucket(on, sorted, given, (bucket){0, job->count, job->key_bits}, &left, err));
     while (left.count > 0) {
