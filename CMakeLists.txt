@@ -9,6 +9,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
 
 file(GLOB public_headers CONFIGURE_DEPENDS core/tensorops/*.h)
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
@@ -26,7 +27,7 @@ target_compile_options(tensorops PRIVATE
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla
   $<$<BOOL:${TENSOROPS_WERROR}>:-Werror>)
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive m ${CMAKE_DL_LIBS})
-target_link_libraries(tensorops PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY})
+target_link_libraries(tensorops PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY} ${JANSSON_LIBRARY})
 # OpenMP's threads outlive dlclose, so the code that they run must stay mapped.
 target_link_options(tensorops PRIVATE LINKER:-z,nodelete)
 

@@ -1,6 +1,7 @@
 /* libFuzzer's target for every format: see tools/fuzz. A file may be refused, but it may not cause
  * a bad access, a leak or a long wait. */
 #include "tensorops.h"
+#include "zip_input.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ static void release(void *variable)
 }
 
 static const tops_load_options options = {.device = TOPS_CPU, .max_unpacked = 16 << 20};
+static int input;
 static char path[32]; /* of the input */
 static tops_error err;
 
@@ -33,6 +35,14 @@ static void fuzz_npy(void)
     tops_load_npy(path, &options, &numbers, &text, &err);
 }
 
+static void fuzz_npz(void)
+{
+    HELD tops_bundle *bundle = NULL;
+    zip_listed_members(input);
+    if (tops_load_npz(path, &options, false, &bundle, &err) == TOPS_OK)
+        tops_save_npz("/dev/null", tops_bundle_root(bundle), false, &err);
+}
+
 static void fuzz_ptb(void)
 {
     HELD tops_forest *forest = NULL;
@@ -40,19 +50,27 @@ static void fuzz_ptb(void)
     tops_load_ptb(path, &options, &forest, &labels, &words, &err);
 }
 
+static void fuzz_safetensors(void)
+{
+    HELD tops_bundle *bundle = NULL;
+    if (tops_load_safetensors(path, &options, false, &bundle, &err) == TOPS_OK)
+        tops_save_safetensors("/dev/null", tops_bundle_root(bundle), &err);
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
 } formats[] = {
     {"npy", fuzz_npy},
+    {"npz", fuzz_npz},
     {"ptb", fuzz_ptb},
+    {"safetensors", fuzz_safetensors},
 };
 
 /* ---- The driver ---- */
 
 static void (*run_format)(void);
 static long cpu_seconds;
-static int input;
 
 static void require(bool holds, const char *complaint)
 {

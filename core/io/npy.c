@@ -1,4 +1,6 @@
 /* NumPy's .npy: a header, and then the elements of one array. */
+#include "io/npy.h"
+
 #include "io/encoding.h"
 #include "io/npy_header.h"
 
@@ -65,55 +67,44 @@ static tops_status read_strings(reader *in, const npy_header *header, tops_strin
     return text_column_finish(&texts, out, err);
 }
 
-static tops_status read_array(reader *in, tops_device device, tops_tensor **tensor,
-                              tops_strings **strings, tops_error *err)
+void npy_array_release(npy_array *array)
+{
+    slot_release(&array->tensor);
+    slot_release(&array->strings);
+}
+
+tops_status npy_read(reader *in, tops_device device, npy_array *out, tops_error *err)
 {
     npy_header header;
     TRY(npy_header_read(in, &header, err));
-    if (header.content == NPY_NUMBERS) {
-        TRY(read_tensor(in, &header, device, tensor, err));
-        *strings = NULL;
-    } else {
-        TRY(read_strings(in, &header, strings, err));
-        *tensor = NULL;
-    }
-    return TOPS_OK;
+    *out = (npy_array){.is_scalar = header.content != NPY_NUMBERS && header.shape.ndim == 0};
+    return header.content == NPY_NUMBERS ? read_tensor(in, &header, device, &out->tensor, err)
+                                         : read_strings(in, &header, &out->strings, err);
 }
 
 tops_status tops_load_npy(const char *path, const tops_load_options *options, tops_tensor **tensor,
                           tops_strings **strings, tops_error *err)
 {
     OWNED reader *in = NULL;
+    npy_array array = {0};
     TRY(reader_open(path, options, &in, err));
-    return reader_conclude(in, read_array(in, options->device, tensor, strings, err), err);
+    TRY(reader_conclude(in, npy_read(in, options->device, &array, err), err));
+    *tensor = array.tensor;
+    *strings = array.strings;
+    return TOPS_OK;
 }
 
 /* ---- Saving ---- */
 
-static tops_status write_tensor(writer *out, const tops_tensor *x, tops_error *err)
+tops_status npy_check(npy_array array, tops_error *err)
 {
-    TRY(npy_header_write(out, &(npy_header){.type.dtype = x->dtype, .shape = x->shape}, err));
-    return writer_tensor(out, x, err);
-}
-
-tops_status tops_save_npy(const char *path, const tops_tensor *x, tops_error *err)
-{
-    REQUIRE(x->dtype != TOPS_BFLOAT16,
+    REQUIRE(!array.tensor || array.tensor->dtype != TOPS_BFLOAT16,
             "npy has no bfloat16; save x:astype(\"float32\"), which holds every value exactly");
-    OWNED writer *out = NULL;
-    TRY(writer_open(path, &out, err));
-    return writer_conclude(out, write_tensor(out, x, err), err);
-}
-
-static tops_status measure_width(const tops_strings *s, int64_t *width, tops_error *err)
-{
-    *width = 1;
-    for (int64_t i = 0; i < s->count; i++) {
-        tops_text text = strings_at(s, i);
+    for (int64_t i = 0; array.strings && i < array.strings->count; i++) {
+        tops_text text = strings_at(array.strings, i);
         REQUIRE(without_padding(text, 1).size == text.size,
                 "string %" PRId64 ", %s, ends in a zero byte, which npy would take for padding", i,
                 text_phrase(text).text);
-        *width = greatest(*width, text_characters(text));
     }
     return TOPS_OK;
 }
@@ -126,11 +117,15 @@ static tops_status write_zeros(writer *out, int64_t count, tops_error *err)
     return TOPS_OK;
 }
 
-static tops_status write_strings(writer *out, const tops_strings *s, int64_t width, tops_error *err)
+static tops_status write_strings(writer *out, const tops_strings *s, bool is_scalar,
+                                 tops_error *err)
 {
+    int64_t width = 1;
+    for (int64_t i = 0; i < s->count; i++)
+        width = greatest(width, text_characters(strings_at(s, i)));
     OWNED recoder *encoder = NULL;
     TRY(recoder_new("UTF-8", "UCS-4LE", &encoder, err));
-    npy_header header = {.content = NPY_UNICODE, .width = width, .shape = *SHAPE(s->count)};
+    npy_header header = {.content = NPY_UNICODE, .width = width, .shape = {!is_scalar, {s->count}}};
     TRY(npy_header_write(out, &header, err));
     for (int64_t i = 0; i < s->count; i++) {
         tops_text codes;
@@ -141,11 +136,29 @@ static tops_status write_strings(writer *out, const tops_strings *s, int64_t wid
     return TOPS_OK;
 }
 
+tops_status npy_write(writer *out, npy_array array, tops_error *err)
+{
+    const tops_tensor *x = array.tensor;
+    if (!x)
+        return write_strings(out, array.strings, array.is_scalar, err);
+    TRY(npy_header_write(out, &(npy_header){.type.dtype = x->dtype, .shape = x->shape}, err));
+    return writer_tensor(out, x, err);
+}
+
+static tops_status save(const char *path, npy_array array, tops_error *err)
+{
+    OWNED writer *out = NULL;
+    TRY(npy_check(array, err));
+    TRY(writer_open(path, &out, err));
+    return writer_conclude(out, npy_write(out, array, err), err);
+}
+
+tops_status tops_save_npy(const char *path, const tops_tensor *x, tops_error *err)
+{
+    return save(path, (npy_array){.tensor = (tops_tensor *)x}, err);
+}
+
 tops_status tops_save_npy_strings(const char *path, const tops_strings *s, tops_error *err)
 {
-    int64_t width;
-    TRY(measure_width(s, &width, err));
-    OWNED writer *out = NULL;
-    TRY(writer_open(path, &out, err));
-    return writer_conclude(out, write_strings(out, s, width, err), err);
+    return save(path, (npy_array){.strings = (tops_strings *)s}, err);
 }

@@ -27,6 +27,12 @@ tops_status reader_open(const char *path, const tops_load_options *options, read
 /* Passes on a parser's status, naming in a failure the file and the line last read, if any. */
 tops_status reader_conclude(const reader *in, tops_status status, tops_error *err);
 
+/* What a constructor refuses is a bad file, where its arguments came from one. */
+static inline tops_status blame_file(tops_status status)
+{
+    return status == TOPS_BAD_ARGUMENT ? TOPS_BAD_FILE : status;
+}
+
 /* ---- Files within a file ---- */
 
 /* Reads a source, which it borrows. `size` is NONE unless that many bytes are known to exist. */

@@ -51,6 +51,30 @@ static tops_status widen_unsigned(const tops_tensor *x, tops_tensor **out, tops_
     return TOPS_OK;
 }
 
+/* E4M3 has the exponent bias 7, no infinities, and NaN where all its other bits are set. */
+static uint16_t e4m3_as_float16(uint8_t bits)
+{
+    int sign = (bits & 0x80) << 8, magnitude = bits & 0x7F, exponent_shift = 15 - 7;
+    if (magnitude == 0 || magnitude == 0x7F)
+        return sign | (magnitude ? 0x7E00 : 0);
+    for (; magnitude < 8; magnitude *= 2) /* subnormal here, but not in float16 */
+        exponent_shift--;
+    return sign | ((magnitude << 7) + (exponent_shift << 10));
+}
+
+static tops_status widen_float8(const tops_tensor *x, float8_kind kind, tops_tensor **out,
+                                tops_error *err)
+{
+    uint16_t widened[UINT8_MAX + 1];
+    for (int bits = 0; bits <= UINT8_MAX; bits++)
+        widened[bits] = kind == FLOAT8_E5M2 ? bits << 8 : e4m3_as_float16(bits);
+    TRY(tensor_new(x->on, TOPS_FLOAT16, &x->shape, out, err));
+    uint16_t *wide = (uint16_t *)(*out)->data;
+    for (int64_t i = 0; i < x->count; i++)
+        wide[i] = widened[(uint8_t)x->data[i]];
+    return TOPS_OK;
+}
+
 tops_status stored_read(reader *in, stored_type type, const tops_shape *shape, tops_tensor **out,
                         tops_error *err)
 {
@@ -62,5 +86,7 @@ tops_status stored_read(reader *in, stored_type type, const tops_shape *shape, t
         normalize_bools(x->data, x->count);
     if (type.is_unsigned)
         return widen_unsigned(x, out, err);
+    if (type.float8 != FLOAT8_NONE)
+        return widen_float8(x, type.float8, out, err);
     return GIVE(out, x);
 }

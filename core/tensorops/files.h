@@ -16,6 +16,65 @@ tops_status tops_load_npy(const char *path, const tops_load_options *options, to
 tops_status tops_save_npy(const char *path, const tops_tensor *x, tops_error *err);
 tops_status tops_save_npy_strings(const char *path, const tops_strings *s, tops_error *err);
 
+/* ---- Text with a string a line ---- */
+
+tops_status tops_load_lines(const char *path, const tops_load_options *options, tops_strings **out,
+                            tops_error *err);
+tops_status tops_save_lines(const char *path, const tops_strings *s, tops_error *err);
+
+/* ---- Items: values of any type, and nested tables of them ---- */
+
+typedef enum {
+    TOPS_ITEM_TABLE,
+    TOPS_ITEM_BOOLEAN,
+    TOPS_ITEM_NUMBER,
+    TOPS_ITEM_STRING,
+    TOPS_ITEM_TENSOR, /* this and all that follow are handles */
+    TOPS_ITEM_RAGGED,
+    TOPS_ITEM_SPARSE,
+    TOPS_ITEM_FOREST,
+    TOPS_ITEM_STRINGS,
+    TOPS_ITEM_VOCAB,
+} tops_item_type;
+
+typedef struct tops_item tops_item;
+
+typedef struct {
+    const tops_item *entries;
+    int64_t count;
+} tops_table_items;
+
+/* An item borrows all that it points to. */
+struct tops_item {
+    tops_text name; /* its key in a table; if the bytes are NULL, the key is: */
+    int64_t index;  /* up to 2^53 either way. A list has 1, 2, 3, ... in order */
+    tops_item_type type;
+    union {
+        tops_table_items table;
+        bool boolean;
+        tops_scalar number;
+        tops_text string;
+        const void *handle;
+    };
+};
+
+/* A handle that owns loaded items. */
+typedef struct tops_bundle tops_bundle;
+
+const tops_item *tops_bundle_root(const tops_bundle *bundle);
+
+/* safetensors, as a store for any item. A file from elsewhere, or any file if `raw` is set, gives a
+ * table of its tensors. */
+tops_status tops_load_safetensors(const char *path, const tops_load_options *options, bool raw,
+                                  tops_bundle **out, tops_error *err);
+tops_status tops_save_safetensors(const char *path, const tops_item *value, tops_error *err);
+
+/* NumPy's .npz: a table of tensors and strings by name or, unless `raw` is set, SciPy's sparse
+ * matrix. A tensor or strings alone are saved as "arr_0". */
+tops_status tops_load_npz(const char *path, const tops_load_options *options, bool raw,
+                          tops_bundle **out, tops_error *err);
+tops_status tops_save_npz(const char *path, const tops_item *value, bool compress, tops_error *err);
+
 /* ---- Bracketed trees, as in the Penn Treebank ---- */
 
 /* A node a bracket, in preorder. A label or a word that a bracket lacks is empty. */

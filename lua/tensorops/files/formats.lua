@@ -13,8 +13,11 @@ local words = require("tensorops.words")
 
 ---@type table<string, tensorops.Format>
 local FORMATS = {
+  lines = require("tensorops.files.lines"),
   npy = require("tensorops.files.npy"),
+  npz = require("tensorops.files.npz"),
   ptb = require("tensorops.files.ptb"),
+  safetensors = require("tensorops.files.safetensors"),
 }
 
 local COMPRESSIONS = { gz = true, bz2 = true, xz = true, zst = true }
