@@ -1,0 +1,93 @@
+/* The CUDA backend's table: devices, their memory, and the way into each primitive. */
+#include "cuda/runtime.cuh"
+
+#include <memory>
+#include <new>
+
+namespace {
+
+tops_status count_devices(int *count, tops_error *err)
+{
+    int driver = 0;
+    cudaError_t result = cudaGetDeviceCount(count);
+    if (result == cudaSuccess)
+        return TOPS_OK;
+    (void)cudaGetLastError();
+    if (result == cudaErrorStubLibrary || cudaDriverGetVersion(&driver) != cudaSuccess || !driver)
+        return FAIL(TOPS_NO_DEVICE, "cuda is not available: no NVIDIA driver is installed");
+    if (result == cudaErrorInsufficientDriver)
+        return FAIL(TOPS_NO_DEVICE,
+                    "cuda is not available: the NVIDIA driver is for CUDA %d.%d, but tensorops "
+                    "was built with CUDA %d; update the driver",
+                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    return FAIL(TOPS_NO_DEVICE, "cuda is not available: %s", cudaGetErrorString(result));
+}
+
+tops_status open_device(processor *on, tops_error *err)
+{
+    cudaDeviceProp card;
+    CUDA_TRY(cudaSetDevice(on->id));
+    CUDA_TRY(cudaGetDeviceProperties(&card, on->id));
+    (void)snprintf(on->description, sizeof on->description, "%.100s, %.0f GiB, sm_%d%d", card.name,
+                   (double)card.totalGlobalMem / (1 << 30), card.major, card.minor);
+
+    std::unique_ptr<cuda_state> state(new (std::nothrow) cuda_state);
+    if (!state)
+        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
+    state->resident_blocks = card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
+    CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
+    CUDA_TRY(state->memory.open(on->id, state->stream, (int64_t)card.totalGlobalMem));
+    on->state = state.release();
+    return TOPS_OK;
+}
+
+void *allocate(processor *on, int64_t bytes)
+{
+    return state_of(on).memory.allocate(bytes);
+}
+
+void release(processor *on, void *memory, int64_t bytes)
+{
+    state_of(on).memory.release(memory, bytes);
+}
+
+int64_t cached_bytes(processor *on)
+{
+    return greatest(state_of(on).memory.reserved() - __atomic_load_n(&on->used, __ATOMIC_RELAXED), 0);
+}
+
+tops_status synchronize(processor *on, tops_error *err)
+{
+    return cuda_status(cudaStreamSynchronize(state_of(on).stream), err);
+}
+
+template <cudaMemcpyKind direction>
+tops_status transfer(processor *on, void *dst, const void *src, int64_t bytes, tops_error *err)
+{
+    if (bytes == 0)
+        return TOPS_OK;
+    CUDA_TRY(cudaSetDevice(on->id));
+    CUDA_TRY(cudaMemcpyAsync(dst, src, bytes, direction, state_of(on).stream));
+    return synchronize(on, err);
+}
+
+template <typename Job, tops_status (*primitive)(processor *, const Job &, tops_error *)>
+tops_status enter(processor *on, const Job *job, tops_error *err)
+{
+    CUDA_TRY(cudaSetDevice(on->id));
+    return primitive(on, *job, err);
+}
+
+} // namespace
+
+tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes, tops_error *err)
+{
+    return transfer<cudaMemcpyDeviceToHost>(on, host, src, bytes, err);
+}
+
+#define ENTRY(name) enter<name##_job, cuda_##name>,
+
+extern "C" __attribute__((visibility("default"))) const backend_table tops_cuda_backend = {
+    BACKEND_VERSION, count_devices, open_device,  synchronize,
+    allocate,        release,       cached_bytes, transfer<cudaMemcpyHostToDevice>,
+    cuda_download,   BACKEND_PRIMITIVES(ENTRY)};

@@ -1,0 +1,253 @@
+/* sum_patches and sum_ancestors. A thread has one pack of one node's features, and keeps its three
+ * planes and the weights in registers. */
+#include "cuda/dtypes.cuh"
+#include "cuda/fold.cuh"
+#include "cuda/vectors.cuh"
+
+namespace {
+
+/* A block lasts as long as its largest patch, so blocks are small. */
+constexpr int PLANES = 3, TOP = 2, PATCH_THREADS = 128;
+
+template <typename Real>
+struct plane_weights {
+    Real of[PLANES];
+};
+
+template <typename Real>
+__device__ Real sibling_position(const patch_weights &weights, int64_t node)
+{
+    Real rank = (Real)id_at(weights.ranks, node), others = (Real)(id_at(weights.siblings, node) - 1);
+    return others > 0 ? rank / others : Real(0.5);
+}
+
+template <typename Real>
+__device__ plane_weights<Real> weigh(const patch_weights &weights, Real position, int64_t distance)
+{
+    Real down = (Real)distance / (Real)weights.reach;
+    Real leading = down * position, trailing = down * (1 - leading);
+    return {{weights.mirrored ? trailing : leading, weights.mirrored ? leading : trailing, 1 - down}};
+}
+
+template <typename T, int N>
+struct plane_sums {
+    using Real = accumulator<T>;
+    Real at[N][PLANES];
+
+    __device__ void add(const plane_weights<Real> &weights, const pack<T, N> &features)
+    {
+#pragma unroll
+        for (int i = 0; i < N * PLANES; i++)
+            at[i / PLANES][i % PLANES] += weights.of[i % PLANES] * (Real)features.at[i / PLANES];
+    }
+
+    __device__ void add_own(const pack<T, N> &features)
+    {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            at[i][TOP] += (Real)features.at[i];
+    }
+};
+
+template <typename T, int N>
+__device__ pack<T, N> pack_at(const void *packs, int64_t i)
+{
+    return load_pack<pack<T, N>>(static_cast<const pack<T, N> *>(packs) + i);
+}
+
+/* A thread's planes are three packs in a row. The warp swaps them, to store side by side. */
+template <typename T, int N>
+__device__ void store_planes(void *dst, int64_t index, int64_t count, const plane_sums<T, N> &sums)
+{
+    __shared__ pack<T, N> swapped[PATCH_THREADS * PLANES];
+    int lane = threadIdx.x % WARP;
+    pack<T, N> *of_warp = swapped + (threadIdx.x - lane) * PLANES;
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < PLANES; k++) {
+        pack<T, N> part;
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            part.at[i] = (T)sums.at[(k * N + i) / PLANES][(k * N + i) % PLANES];
+        store_pack(of_warp + lane * PLANES + k, part);
+    }
+    __syncwarp();
+    int64_t first = (index - lane) * PLANES;
+#pragma unroll
+    for (int k = 0; k < PLANES; k++) {
+        int i = k * WARP + lane;
+        if (first + i < count * PLANES)
+            store_pack(static_cast<pack<T, N> *>(dst) + first + i, pack_at<T, N>(of_warp, i));
+    }
+}
+
+template <typename T, int N>
+struct patch_terms {
+    using total = plane_sums<T, N>;
+    using Real = accumulator<T>;
+    static constexpr int CHUNK = 64;
+
+    sum_patches_job job;
+    int64_t packs; /* a node */
+
+    __device__ total start() const
+    {
+        return {};
+    }
+
+    __device__ void merge(total &sum, const total &other) const
+    {
+#pragma unroll
+        for (int i = 0; i < N * PLANES; i++)
+            sum.at[i / PLANES][i % PLANES] += other.at[i / PLANES][i % PLANES];
+    }
+
+    __device__ void add(total &sum, int64_t head, int64_t begin, int64_t end, int64_t column) const
+    {
+        if (begin == end)
+            return;
+        int64_t next = id_at(job.members, begin);
+#pragma unroll 1
+        for (int64_t at = begin; at < end; at++) {
+            int64_t node = next;
+            next = id_at(job.members, least(at + 1, end - 1));
+            pack<T, N> features = pack_at<T, N>(job.x, node * packs + column);
+            int64_t distance =
+                job.depths.data ? id_at(job.depths, node) - id_at(job.depths, head) : 1;
+            sum.add(weigh(job.weights, sibling_position<Real>(job.weights, node), distance),
+                    features);
+        }
+    }
+};
+
+template <typename T, int N>
+__global__ void __launch_bounds__(PATCH_THREADS, sizeof(plane_sums<T, N>) <= 48 ? 10 : 8)
+    patches_kernel(const __grid_constant__ folder<patch_terms<T, N>> folding, int ROUNDS)
+{
+    const sum_patches_job &job = folding.terms.job;
+    int64_t count = job.patches.count * folding.columns.divisor;
+#pragma unroll 1
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t index = ((int64_t)blockIdx.x * ROUNDS + round) * PATCH_THREADS + threadIdx.x;
+        int64_t i = least(index, count - 1);
+        auto [node, column] = folding.columns(i);
+        pack<T, N> own = pack_at<T, N>(job.x, i);
+        plane_sums<T, N> sums = folding.fold(node, id_at(job.patches.bounds, node),
+                                             id_at(job.patches.bounds, node + 1), column);
+        sums.add_own(own);
+        store_planes(job.dst, index, count, sums);
+    }
+}
+
+/* Calls visit(i, weights) with the same pack of each ancestor whose patch holds the i-th pack. */
+template <typename Real, typename Visit>
+__device__ void visit_ancestors(const sum_ancestors_job &job, divider packs, int64_t i, Visit visit)
+{
+    auto [node, column] = packs(i);
+    int64_t ancestor = id_at(job.parents, node);
+    Real position = sibling_position<Real>(job.weights, node);
+    for (int64_t distance = 1; distance < job.weights.depth && ancestor != NONE; distance++) {
+        visit(ancestor * packs.divisor + column, weigh(job.weights, position, distance));
+        if (distance + 1 < job.weights.depth)
+            ancestor = id_at(job.parents, ancestor);
+    }
+}
+
+template <typename T, int N>
+__global__ void __launch_bounds__(PATCH_THREADS)
+    to_planes_kernel(const __grid_constant__ sum_ancestors_job job, divider packs)
+{
+    using Real = accumulator<T>;
+    int64_t count = job.nodes * packs.divisor, i = least(thread_index(), count - 1);
+    pack<T, N> own = pack_at<T, N>(job.src, i);
+    plane_sums<T, N> sums{};
+    visit_ancestors<Real>(job, packs, i, [&](int64_t above, const plane_weights<Real> &weights) {
+        sums.add(weights, pack_at<T, N>(job.src, above));
+    });
+    sums.add_own(own);
+    store_planes(job.dst, thread_index(), count, sums);
+}
+
+template <typename T, int N>
+struct stored_planes {
+    pack<T, N> parts[PLANES];
+
+    __device__ stored_planes(const void *src, int64_t i)
+    {
+#pragma unroll
+        for (int k = 0; k < PLANES; k++)
+            parts[k] = pack_at<T, N>(src, i * PLANES + k);
+    }
+
+    __device__ accumulator<T> operator()(int feature, int plane) const
+    {
+        int i = feature * PLANES + plane;
+        return (accumulator<T>)parts[i / N].at[i % N];
+    }
+};
+
+template <typename T, int N>
+__global__ void __launch_bounds__(PATCH_THREADS)
+    from_planes_kernel(const __grid_constant__ sum_ancestors_job job, divider packs)
+{
+    using Real = accumulator<T>;
+    int64_t i = thread_index();
+    if (i >= job.nodes * packs.divisor)
+        return;
+    stored_planes<T, N> own(job.src, i);
+    Real sums[N] = {};
+    visit_ancestors<Real>(job, packs, i, [&](int64_t above, const plane_weights<Real> &weights) {
+        stored_planes<T, N> planes(job.src, above);
+#pragma unroll
+        for (int k = 0; k < N * PLANES; k++)
+            sums[k / PLANES] += weights.of[k % PLANES] * planes(k / PLANES, k % PLANES);
+    });
+    pack<T, N> features;
+#pragma unroll
+    for (int k = 0; k < N; k++)
+        features.at[k] = (T)(sums[k] + own(k, TOP));
+    store_pack(static_cast<pack<T, N> *>(job.dst) + i, features);
+}
+
+/* Calls work with a number of the dtype, and how many go in a pack: a vector's worth, or one. */
+template <typename Work>
+tops_status with_pack(tops_dtype dtype, const void *dst, const void *src, int64_t width, Work work)
+{
+    return with_real_float(dtype, [&](auto number) {
+        if (common_unit(dst, src, width * sizeof number) == VECTOR_BYTES)
+            return work(number, std::integral_constant<int, VECTOR_BYTES / sizeof number>{});
+        return work(number, std::integral_constant<int, 1>{});
+    });
+}
+
+launch_shape thread_per_pack(int64_t packs)
+{
+    return {divide_up(packs, PATCH_THREADS), PATCH_THREADS};
+}
+
+} // namespace
+
+tops_status cuda_sum_patches(processor *on, const sum_patches_job &job, tops_error *err)
+{
+    return with_pack(job.dtype, job.dst, job.x, job.width, [&](auto number, auto size) {
+        using T = decltype(number);
+        constexpr int N = decltype(size)::value;
+        patch_terms<T, N> terms{job, job.width / N};
+        auto kernel = patches_kernel<T, N>;
+        int R = getenv("TL") ? atoi(getenv("TL")) : 8;
+        return with_folder(on, terms, job.patches, job.longest, terms.packs, err, [&](auto folding) {
+            return launch(on, err, kernel, thread_per_pack(divide_up(job.patches.count * terms.packs, R)), folding, R);
+        });
+    });
+}
+
+tops_status cuda_sum_ancestors(processor *on, const sum_ancestors_job &job, tops_error *err)
+{
+    return with_pack(job.dtype, job.dst, job.src, job.width, [&](auto number, auto size) {
+        using T = decltype(number);
+        constexpr int N = decltype(size)::value;
+        divider packs(job.width / N);
+        return launch(on, err, job.from_planes ? from_planes_kernel<T, N> : to_planes_kernel<T, N>,
+                      thread_per_pack(job.nodes * packs.divisor), job, packs);
+    });
+}

@@ -1,0 +1,83 @@
+#include "cuda/pool.cuh"
+
+#include <algorithm>
+
+/* Blocks this large are worth having CUDA reuse for other sizes. */
+constexpr int64_t LARGE_BYTES = 1 << 20;
+
+cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity)
+{
+    device_ = device;
+    stream_ = stream;
+    capacity_ = capacity;
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device;
+    cudaError_t result = cudaMemPoolCreate(&pool_, &properties);
+    uint64_t keep_everything = UINT64_MAX;
+    return result == cudaSuccess
+               ? cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_everything)
+               : result;
+}
+
+void memory_pool::forget(int index)
+{
+    std::copy(recent_ + index + 1, recent_ + recent_count_, recent_ + index);
+    recent_count_--;
+}
+
+void memory_pool::return_to_cuda(int64_t least_bytes)
+{
+    for (int i = recent_count_ - 1; i >= 0; i--) {
+        if (recent_[i].bytes >= least_bytes) {
+            (void)cudaFreeAsync(recent_[i].memory, stream_);
+            forget(i);
+        }
+    }
+}
+
+void *memory_pool::allocate(int64_t bytes)
+{
+    std::lock_guard<std::mutex> guard(lock_);
+    for (int i = recent_count_ - 1; i >= 0; i--) {
+        if (recent_[i].bytes == bytes) {
+            void *memory = recent_[i].memory;
+            forget(i);
+            return memory;
+        }
+    }
+    if (bytes > capacity_ || cudaSetDevice(device_) != cudaSuccess)
+        return nullptr;
+    if (bytes >= LARGE_BYTES)
+        return_to_cuda(LARGE_BYTES);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        void *memory;
+        if (cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_) == cudaSuccess)
+            return memory;
+        return_to_cuda(0);
+        (void)cudaStreamSynchronize(stream_);
+        (void)cudaMemPoolTrimTo(pool_, 0);
+        (void)cudaGetLastError();
+    }
+    return nullptr;
+}
+
+void memory_pool::release(void *memory, int64_t bytes)
+{
+    std::lock_guard<std::mutex> guard(lock_);
+    if (recent_count_ == RECENT_BLOCKS) {
+        /* This fails only once CUDA is unloading or broken, when the memory is gone anyway. */
+        if (cudaSetDevice(device_) == cudaSuccess)
+            (void)cudaFreeAsync(recent_[0].memory, stream_);
+        forget(0);
+    }
+    recent_[recent_count_++] = {memory, bytes};
+}
+
+int64_t memory_pool::reserved() const
+{
+    uint64_t bytes = 0;
+    (void)cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &bytes);
+    return (int64_t)bytes;
+}

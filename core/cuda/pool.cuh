@@ -1,0 +1,39 @@
+/* A device's memory, in the order of its one stream: what is released may be handed out at once. */
+#pragma once
+
+#include <cstdint>
+#include <cuda_runtime.h>
+#include <mutex>
+
+class memory_pool {
+  public:
+    cudaError_t open(int device, cudaStream_t stream, int64_t capacity);
+
+    /* NULL if there is no room, even with all that is idle given back. */
+    void *allocate(int64_t bytes);
+    void release(void *memory, int64_t bytes);
+
+    /* What it has taken from the device, in use or not. */
+    int64_t reserved() const;
+
+  private:
+    /* A call to CUDA's pool takes microseconds, so the last blocks released wait in front of it for
+     * a request of the same size, as loops make them. */
+    static constexpr int RECENT_BLOCKS = 64;
+
+    struct recent_block {
+        void *memory;
+        int64_t bytes;
+    };
+
+    void forget(int index);
+    void return_to_cuda(int64_t least_bytes);
+
+    int device_;
+    cudaStream_t stream_;
+    cudaMemPool_t pool_;
+    int64_t capacity_;
+    std::mutex lock_;
+    recent_block recent_[RECENT_BLOCKS]; /* the oldest first */
+    int recent_count_ = 0;
+};

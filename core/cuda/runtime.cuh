@@ -1,0 +1,175 @@
+/* What every primitive of the CUDA backend stands on: the stream, launches, scratch and reports. */
+#pragma once
+
+#include "backend.h"
+#include "cuda/pool.cuh"
+
+#include <cuda_runtime.h>
+
+/* The primitives. The backend's table makes their device current before it calls them. */
+#define DECLARE_PRIMITIVE(name)                                                                    \
+    tops_status cuda_##name(processor *on, const name##_job &job, tops_error *err);
+BACKEND_PRIMITIVES(DECLARE_PRIMITIVE)
+#undef DECLARE_PRIMITIVE
+
+constexpr int WARP = 32, THREADS = 256;
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+struct cuda_state {
+    cudaStream_t stream;
+    memory_pool memory;
+    int resident_blocks; /* how many of THREADS fill the card once */
+};
+
+inline cuda_state &state_of(const processor *on)
+{
+    return *static_cast<cuda_state *>(on->state);
+}
+
+inline tops_status cuda_status(cudaError_t result, tops_error *err)
+{
+    if (result == cudaSuccess)
+        return TOPS_OK;
+    (void)cudaGetLastError(); /* or the next launch would report it again */
+    return FAIL(result == cudaErrorMemoryAllocation ? TOPS_OUT_OF_MEMORY : TOPS_DEVICE_FAILURE,
+                "CUDA failed: %s", cudaGetErrorString(result));
+}
+
+#define CUDA_TRY(...) TRY(cuda_status((__VA_ARGS__), err))
+
+tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes,
+                          tops_error *err);
+
+/* Device memory for the length of a scope. Releasing it is queued after the work that uses it. */
+template <typename T>
+class scratch {
+  public:
+    explicit scratch(processor *on) : on_(on)
+    {
+    }
+    scratch(const scratch &) = delete;
+    scratch &operator=(const scratch &) = delete;
+    ~scratch()
+    {
+        if (memory_)
+            processor_release(on_, memory_, bytes_);
+    }
+
+    tops_status allocate(int64_t count, tops_error *err)
+    {
+        bytes_ = greatest(count, 1) * (int64_t)sizeof(T);
+        return processor_allocate(on_, bytes_, &memory_, err);
+    }
+
+    tops_status allocate_filled(int64_t count, int byte, tops_error *err)
+    {
+        TRY(allocate(count, err));
+        return cuda_status(cudaMemsetAsync(memory_, byte, bytes_, state_of(on_).stream), err);
+    }
+
+    /* Waits for the device. */
+    tops_status read(void *host, tops_error *err) const
+    {
+        return cuda_download(on_, host, memory_, bytes_, err);
+    }
+
+    T *data() const
+    {
+        return static_cast<T *>(memory_);
+    }
+
+  private:
+    processor *on_;
+    void *memory_ = nullptr;
+    int64_t bytes_ = 0;
+};
+
+/* The least of the positions that threads note. It starts as bytes of 0xff, which read as NONE. */
+struct first_noted {
+    unsigned long long position;
+
+    __device__ void note(int64_t candidate)
+    {
+        if ((unsigned long long)candidate < *(volatile unsigned long long *)&position)
+            atomicMin(&position, (unsigned long long)candidate);
+    }
+};
+
+/* Calls work(first_noted *), and reads the note into `result`. Without one, it passes NULL. */
+template <typename Work>
+tops_status with_note(processor *on, int64_t *result, tops_error *err, Work work)
+{
+    if (!result)
+        return work(nullptr);
+    scratch<first_noted> first(on);
+    TRY(first.allocate_filled(1, 0xff, err));
+    TRY(work(first.data()));
+    return first.read(result, err);
+}
+
+struct launch_shape {
+    int64_t blocks;
+    int threads = THREADS;
+    int shared_bytes = 0;
+};
+
+template <typename... Parameters, typename... Arguments>
+tops_status launch(processor *on, tops_error *err, void (*kernel)(Parameters...), launch_shape shape,
+                   const Arguments &...arguments)
+{
+    if (shape.blocks == 0)
+        return TOPS_OK;
+    REQUIRE(shape.blocks <= INT32_MAX, "the job is too large for one CUDA launch");
+    kernel<<<(unsigned)shape.blocks, shape.threads, shape.shared_bytes, state_of(on).stream>>>(
+        arguments...);
+    return cuda_status(cudaGetLastError(), err);
+}
+
+/* For a kernel that strides over `count` items, and so needs no more blocks than fill the card. */
+inline launch_shape striding(const processor *on, int64_t count)
+{
+    return {least(divide_up(count, THREADS), state_of(on).resident_blocks)};
+}
+
+__device__ inline int64_t thread_index()
+{
+    return (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+__device__ inline int64_t thread_count()
+{
+    return (int64_t)gridDim.x * blockDim.x;
+}
+
+template <typename Body>
+__global__ void __launch_bounds__(THREADS)
+    for_each_kernel(int64_t count, const __grid_constant__ Body body)
+{
+    if (thread_index() < count)
+        body(thread_index());
+}
+
+/* Runs body(i) on the device for each i under `count`. */
+template <typename Body>
+tops_status for_each(processor *on, int64_t count, tops_error *err, Body body)
+{
+    return launch(on, err, for_each_kernel<Body>, {divide_up(count, THREADS)}, count, body);
+}
+
+/* Runs a CUB algorithm, given as call(memory, bytes, stream): once for its size, then for real. */
+template <typename Call>
+tops_status run_cub(processor *on, tops_error *err, Call call)
+{
+    size_t bytes = 0;
+    scratch<char> memory(on);
+    CUDA_TRY(call(nullptr, bytes, state_of(on).stream));
+    TRY(memory.allocate((int64_t)bytes, err));
+    return cuda_status(call(memory.data(), bytes, state_of(on).stream), err);
+}
+
+/* Calls work with a value of the type that the ids have. */
+template <typename Work>
+tops_status with_id_type(id_array ids, Work work)
+{
+    return ids.wide ? work(int64_t{}) : work(int32_t{});
+}
