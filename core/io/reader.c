@@ -213,6 +213,11 @@ int64_t reader_line_number(const reader *in)
     return in->line;
 }
 
+void reader_set_line(reader *in, int64_t line)
+{
+    in->line = line;
+}
+
 /* ---- Bytes ---- */
 
 static tops_status fail_cut_short(const char *what, int64_t bytes, int64_t from, int64_t end,

@@ -53,6 +53,9 @@ tops_status reader_line(reader *in, tops_text *line, tops_error *err);
 /* Of the line last read, from 1. */
 int64_t reader_line_number(const reader *in);
 
+/* Sets the line that a failure names, or 0 for none: for a format that counts lines itself. */
+void reader_set_line(reader *in, int64_t line);
+
 /* ---- Bytes. A failure calls the missing bytes `what`, such as "the header". ---- */
 
 /* Shows the unread bytes that are at hand: `bytes` or more, unless the stream ends first. They
