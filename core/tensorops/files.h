@@ -75,8 +75,33 @@ tops_status tops_load_npz(const char *path, const tops_load_options *options, bo
                           tops_bundle **out, tops_error *err);
 tops_status tops_save_npz(const char *path, const tops_item *value, bool compress, tops_error *err);
 
-/* ---- Bracketed trees, as in the Penn Treebank ---- */
+/* ---- Trees. A save takes NULL for a column that is left out, and any numbering of the nodes. It
+ * refuses what would read back changed. ---- */
 
-/* A node a bracket, in preorder. A label or a word that a bracket lacks is empty. */
+/* Brackets, as in the Penn Treebank: a node a bracket, in preorder. A label or a word that a
+ * bracket lacks is empty. */
 tops_status tops_load_ptb(const char *path, const tops_load_options *options, tops_forest **forest,
                           tops_strings **labels, tops_strings **words, tops_error *err);
+tops_status tops_save_ptb(const char *path, const tops_forest *forest, const tops_strings *labels,
+                          const tops_strings *words, tops_error *err);
+
+typedef enum {
+    TOPS_CONLLU_FORM,
+    TOPS_CONLLU_LEMMA,
+    TOPS_CONLLU_UPOS,
+    TOPS_CONLLU_DEPREL,
+    TOPS_CONLLU_TEXTS, /* how many there are */
+} tops_conllu_text;
+
+/* A node a word, in the order of the file. `texts` has a place for each tops_conllu_text. */
+tops_status tops_load_conllu(const char *path, const tops_load_options *options,
+                             tops_forest **forest, tops_strings **texts, tops_error *err);
+tops_status tops_save_conllu(const char *path, const tops_forest *forest,
+                             const tops_strings *const *texts, tops_error *err);
+
+/* In preorder. A missing name is empty, and a missing length NaN. */
+tops_status tops_load_newick(const char *path, const tops_load_options *options,
+                             tops_forest **forest, tops_strings **names, tops_tensor **lengths,
+                             tops_error *err);
+tops_status tops_save_newick(const char *path, const tops_forest *forest, const tops_strings *names,
+                             const tops_tensor *lengths, tops_error *err);

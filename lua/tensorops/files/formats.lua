@@ -13,7 +13,9 @@ local words = require("tensorops.words")
 
 ---@type table<string, tensorops.Format>
 local FORMATS = {
+  conllu = require("tensorops.files.conllu"),
   lines = require("tensorops.files.lines"),
+  newick = require("tensorops.files.newick"),
   npy = require("tensorops.files.npy"),
   npz = require("tensorops.files.npz"),
   ptb = require("tensorops.files.ptb"),

@@ -1,5 +1,6 @@
 -- Bracketed trees, as in the Penn Treebank.
 local call = require("tensorops.call")
+local fields = require("tensorops.files.fields")
 local forest = require("tensorops.classes").forest
 local native = require("tensorops.native")
 local strings = require("tensorops.text.classes").strings
@@ -18,5 +19,11 @@ return {
       label = strings.adopt(labels[0]),
       word = strings.adopt(words[0]),
     }
+  end,
+
+  save = function(path, value)
+    local trees, columns = fields.trees(value, "ptb", { "label", "word" })
+    local labels, words = fields.texts(columns, "label"), fields.texts(columns, "word")
+    call.checked(C.tops_save_ptb, path, trees, labels, words)
   end,
 }
