@@ -36,4 +36,10 @@ coordinates sparse_cells(const tops_sparse *s);
 tops_status sparse_canonicalize(tops_sparse *s, const id_array *ids, const tops_tensor *values,
                                 const tops_sparse_options *options, tops_error *err);
 
+/* The same for a matrix. It takes over the vectors of rows, columns and values, and releases each
+ * as soon as it can, which lowers the peak of memory. */
+tops_status sparse_canonicalize_owned(tops_sparse *s, tops_tensor **rows, tops_tensor **cols,
+                                      tops_tensor **values, const tops_sparse_options *options,
+                                      tops_error *err);
+
 #endif

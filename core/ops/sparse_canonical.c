@@ -222,3 +222,20 @@ tops_status sparse_canonicalize(tops_sparse *s, const id_array *ids, const tops_
         TRY(sort(entries, err));
     return place_runs(s, entries, options, err);
 }
+
+tops_status sparse_canonicalize_owned(tops_sparse *s, tops_tensor **rows, tops_tensor **cols,
+                                      tops_tensor **values, const tops_sparse_options *options,
+                                      tops_error *err)
+{
+    OWNED keyed_entries *entries = NULL;
+    id_array ids[] = {tensor_ids(*rows), tensor_ids(*cols)};
+    bool in_order;
+    TRY(object_new(sizeof *entries, keyed_entries_clear, &entries, err));
+    entries->values = MOVE(*values);
+    TRY(pack(s, ids, options->base, entries, &in_order, err));
+    slot_release(rows);
+    slot_release(cols);
+    if (!in_order)
+        TRY(sort(entries, err));
+    return place_runs(s, entries, options, err);
+}

@@ -105,3 +105,34 @@ tops_status tops_load_newick(const char *path, const tops_load_options *options,
                              tops_error *err);
 tops_status tops_save_newick(const char *path, const tops_forest *forest, const tops_strings *names,
                              const tops_tensor *lengths, tops_error *err);
+
+/* ---- Matrix Market ---- */
+
+typedef enum {
+    TOPS_MTX_GENERAL,
+    TOPS_MTX_SYMMETRIC,
+    TOPS_MTX_SKEW_SYMMETRIC,
+    TOPS_MTX_HERMITIAN,
+} tops_mtx_symmetry;
+
+/* All zeros gives the defaults. */
+typedef struct {
+    tops_mtx_symmetry symmetry; /* which the matrix must have; only its lower triangle is written */
+    bool pattern;               /* leaves out the values */
+} tops_mtx_options;
+
+/* Writes one of the two results, and NULL to the other: coordinates give a COO. */
+tops_status tops_load_mtx(const char *path, const tops_load_options *options, tops_sparse **sparse,
+                          tops_tensor **dense, tops_error *err);
+tops_status tops_save_mtx(const char *path, const tops_tensor *x, const tops_mtx_options *options,
+                          tops_error *err);
+tops_status tops_save_mtx_sparse(const char *path, const tops_sparse *s,
+                                 const tops_mtx_options *options, tops_error *err);
+
+/* ---- Edge lists ---- */
+
+/* The ids are int64. The values are int64, else float64, or NULL if the lines have none. */
+tops_status tops_load_edges(const char *path, const tops_load_options *options, tops_tensor **rows,
+                            tops_tensor **cols, tops_tensor **values, tops_error *err);
+tops_status tops_save_edges(const char *path, const tops_tensor *rows, const tops_tensor *cols,
+                            const tops_tensor *values, tops_error *err);

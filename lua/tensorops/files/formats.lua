@@ -14,7 +14,9 @@ local words = require("tensorops.words")
 ---@type table<string, tensorops.Format>
 local FORMATS = {
   conllu = require("tensorops.files.conllu"),
+  edges = require("tensorops.files.edges"),
   lines = require("tensorops.files.lines"),
+  mtx = require("tensorops.files.mtx"),
   newick = require("tensorops.files.newick"),
   npy = require("tensorops.files.npy"),
   npz = require("tensorops.files.npz"),

@@ -1,0 +1,75 @@
+/* Edge lists: two ids a line, and perhaps a value. */
+#include "ids.h"
+#include "io/entry_lines.h"
+
+static tops_status read_edges(reader *in, tops_device device, tops_tensor **rows,
+                              tops_tensor **cols, tops_tensor **values, tops_error *err)
+{
+    OWNED entry_list *list = NULL;
+    entry_layout layout = {.id_count = 2,
+                           .last_id = {INT64_MAX, INT64_MAX},
+                           .id_dtype = TOPS_INT64,
+                           .most_entries = INT64_MAX,
+                           .is_edge_list = true};
+    TRY(entry_lines_read(in, layout, &list, err));
+    TRY(entry_list_move(list, device, err));
+    *rows = MOVE(list->ids[0]);
+    *cols = MOVE(list->ids[1]);
+    return GIVE(values, list->values);
+}
+
+tops_status tops_load_edges(const char *path, const tops_load_options *options, tops_tensor **rows,
+                            tops_tensor **cols, tops_tensor **values, tops_error *err)
+{
+    OWNED reader *in = NULL;
+    TRY(reader_open(path, options, &in, err));
+    return reader_conclude(in, read_edges(in, options->device, rows, cols, values, err), err);
+}
+
+static tops_status accept_ids(const tops_tensor *given, const char *name, tops_tensor **out,
+                              tops_error *err)
+{
+    OWNED tops_tensor *on_cpu = NULL, *ids = NULL;
+    id_summary summary;
+    TRY(elements_on(given, processor_cpu(), &on_cpu, err));
+    TRY(ids_accept_vector(on_cpu, name, processor_cpu(), &ids, err));
+    TRY(ids_summarize(ids, 0, INT64_MAX, &summary, err));
+    REQUIRE(summary.first_outside == NONE, "%s[%" PRId64 "] is %" PRId64 ", but ids count from 0",
+            name, summary.first_outside, id_at(tensor_ids(ids), summary.first_outside));
+    return GIVE(out, ids);
+}
+
+static tops_status accept_values(const tops_tensor *given, int64_t edges, tops_tensor **out,
+                                 tops_error *err)
+{
+    REQUIRE(shape_equal(&given->shape, SHAPE(edges)) && !dtype_is_complex(given->dtype),
+            "values must have a real number for each of the %" PRId64 " edges, got %s", edges,
+            tensor_phrase(given).text);
+    return values_to_write(given, out, err);
+}
+
+static tops_status write_edges(writer *out, const tops_tensor *rows, const tops_tensor *cols,
+                               const tops_tensor *values, tops_error *err)
+{
+    for (int64_t edge = 0; edge < rows->count; edge++) {
+        int64_t ids[] = {id_at(tensor_ids(rows), edge), id_at(tensor_ids(cols), edge)};
+        TRY(entry_line_write(out, ids, 2, values, edge, err));
+    }
+    return TOPS_OK;
+}
+
+tops_status tops_save_edges(const char *path, const tops_tensor *rows, const tops_tensor *cols,
+                            const tops_tensor *values, tops_error *err)
+{
+    OWNED tops_tensor *row_ids = NULL, *col_ids = NULL, *numbers = NULL;
+    TRY(accept_ids(rows, "rows", &row_ids, err));
+    TRY(accept_ids(cols, "cols", &col_ids, err));
+    REQUIRE(rows->count == cols->count, "rows has %" PRId64 " ids, but cols has %" PRId64,
+            rows->count, cols->count);
+    if (values)
+        TRY(accept_values(values, rows->count, &numbers, err));
+
+    OWNED writer *out = NULL;
+    TRY(writer_open(path, &out, err));
+    return writer_conclude(out, write_edges(out, row_ids, col_ids, numbers, err), err);
+}
