@@ -24,7 +24,16 @@ static void release(void *variable)
 static const tops_load_options options = {.device = TOPS_CPU, .max_unpacked = 16 << 20};
 static int input;
 static char path[32]; /* of the input */
+static const char *scratch_path;
 static tops_error err;
+
+static void require(bool holds, const char *complaint)
+{
+    if (!holds) {
+        fprintf(stderr, "%s\n", complaint);
+        abort();
+    }
+}
 
 /* ---- The formats. Each reads `path`, and has its seeds in fuzz/seeds/NAME. ---- */
 
@@ -43,13 +52,6 @@ static void fuzz_npz(void)
         tops_save_npz("/dev/null", tops_bundle_root(bundle), false, &err);
 }
 
-static void fuzz_ptb(void)
-{
-    HELD tops_forest *forest = NULL;
-    HELD tops_strings *labels = NULL, *words = NULL;
-    tops_load_ptb(path, &options, &forest, &labels, &words, &err);
-}
-
 static void fuzz_safetensors(void)
 {
     HELD tops_bundle *bundle = NULL;
@@ -57,10 +59,81 @@ static void fuzz_safetensors(void)
         tops_save_safetensors("/dev/null", tops_bundle_root(bundle), &err);
 }
 
+/* These go through their writers too. Each tells whether `from` loaded, and saves it to `to`. */
+
+static bool saved(tops_status status)
+{
+    require(status == TOPS_OK, err.message);
+    return true;
+}
+
+static bool copy_conllu(const char *from, const char *to)
+{
+    HELD tops_forest *forest = NULL;
+    tops_strings *texts[TOPS_CONLLU_TEXTS] = {NULL};
+    bool copied = tops_load_conllu(from, &options, &forest, texts, &err) == TOPS_OK &&
+                  saved(tops_save_conllu(to, forest, (const tops_strings *const *)texts, &err));
+    for (int text = 0; text < TOPS_CONLLU_TEXTS; text++)
+        tops_release(texts[text]);
+    return copied;
+}
+
+static bool copy_edges(const char *from, const char *to)
+{
+    HELD tops_tensor *rows = NULL, *cols = NULL, *values = NULL;
+    return tops_load_edges(from, &options, &rows, &cols, &values, &err) == TOPS_OK &&
+           saved(tops_save_edges(to, rows, cols, values, &err));
+}
+
+static bool copy_mtx(const char *from, const char *to)
+{
+    HELD tops_sparse *sparse = NULL;
+    HELD tops_tensor *dense = NULL;
+    tops_mtx_options general = {0};
+    return tops_load_mtx(from, &options, &sparse, &dense, &err) == TOPS_OK &&
+           saved(sparse ? tops_save_mtx_sparse(to, sparse, &general, &err)
+                        : tops_save_mtx(to, dense, &general, &err));
+}
+
+static bool copy_newick(const char *from, const char *to)
+{
+    HELD tops_forest *forest = NULL;
+    HELD tops_strings *names = NULL;
+    HELD tops_tensor *lengths = NULL;
+    return tops_load_newick(from, &options, &forest, &names, &lengths, &err) == TOPS_OK &&
+           saved(tops_save_newick(to, forest, names, lengths, &err));
+}
+
+static bool copy_ptb(const char *from, const char *to)
+{
+    HELD tops_forest *forest = NULL;
+    HELD tops_strings *labels = NULL, *words = NULL;
+    return tops_load_ptb(from, &options, &forest, &labels, &words, &err) == TOPS_OK &&
+           saved(tops_save_ptb(to, forest, labels, words, &err));
+}
+
+/* Whatever loads must save, and then load again. */
+#define FUZZ_BY_COPYING(name)                                                                      \
+    static void fuzz_##name(void)                                                                  \
+    {                                                                                              \
+        if (copy_##name(path, scratch_path))                                                       \
+            require(copy_##name(scratch_path, "/dev/null"), err.message);                          \
+    }
+
+FUZZ_BY_COPYING(conllu)
+FUZZ_BY_COPYING(edges)
+FUZZ_BY_COPYING(mtx)
+FUZZ_BY_COPYING(newick)
+FUZZ_BY_COPYING(ptb)
+
 static const struct {
     const char *name;
     void (*run)(void);
 } formats[] = {
+    {"conllu", fuzz_conllu},
+    {"edges", fuzz_edges},
+    {"mtx", fuzz_mtx},
+    {"newick", fuzz_newick},
     {"npy", fuzz_npy},
     {"npz", fuzz_npz},
     {"ptb", fuzz_ptb},
@@ -72,19 +145,12 @@ static const struct {
 static void (*run_format)(void);
 static long cpu_seconds;
 
-static void require(bool holds, const char *complaint)
-{
-    if (!holds) {
-        fprintf(stderr, "%s\n", complaint);
-        abort();
-    }
-}
-
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
     const char *name = getenv("FUZZ_FORMAT"), *seconds = getenv("FUZZ_SECONDS");
-    require(name && seconds, "run this through tools/fuzz");
+    scratch_path = getenv("FUZZ_SCRATCH");
+    require(name && seconds && scratch_path, "run this through tools/fuzz");
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (strcmp(name, formats[i].name) == 0)
             run_format = formats[i].run;
