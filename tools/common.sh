@@ -40,7 +40,7 @@ is_present() {
     libjansson-dev) has_header jansson.h ;;
     libzstd-dev) has_header zstd.h ;;
     zlib1g-dev) has_header zlib.h ;;
-    lua-busted) command -v busted ;;
+    lua-busted) luajit -e 'require("busted.runner")' ;;
     lua-check) command -v luacheck ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;
