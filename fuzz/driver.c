@@ -37,26 +37,12 @@ static void require(bool holds, const char *complaint)
 
 /* ---- The formats. Each reads `path`, and has its seeds in fuzz/seeds/NAME. ---- */
 
-static void fuzz_npy(void)
-{
-    HELD tops_tensor *numbers = NULL;
-    HELD tops_strings *text = NULL;
-    tops_load_npy(path, &options, &numbers, &text, &err);
-}
-
 static void fuzz_npz(void)
 {
     HELD tops_bundle *bundle = NULL;
     zip_listed_members(input);
     if (tops_load_npz(path, &options, false, &bundle, &err) == TOPS_OK)
         tops_save_npz("/dev/null", tops_bundle_root(bundle), false, &err);
-}
-
-static void fuzz_safetensors(void)
-{
-    HELD tops_bundle *bundle = NULL;
-    if (tops_load_safetensors(path, &options, false, &bundle, &err) == TOPS_OK)
-        tops_save_safetensors("/dev/null", tops_bundle_root(bundle), &err);
 }
 
 /* These go through their writers too. Each tells whether `from` loaded, and saves it to `to`. */
@@ -85,6 +71,13 @@ static bool copy_edges(const char *from, const char *to)
            saved(tops_save_edges(to, rows, cols, values, &err));
 }
 
+static bool copy_lines(const char *from, const char *to)
+{
+    HELD tops_strings *lines = NULL;
+    return tops_load_lines(from, &options, &lines, &err) == TOPS_OK &&
+           saved(tops_save_lines(to, lines, &err));
+}
+
 static bool copy_mtx(const char *from, const char *to)
 {
     HELD tops_sparse *sparse = NULL;
@@ -104,12 +97,39 @@ static bool copy_newick(const char *from, const char *to)
            saved(tops_save_newick(to, forest, names, lengths, &err));
 }
 
+static bool copy_npy(const char *from, const char *to)
+{
+    HELD tops_tensor *numbers = NULL;
+    HELD tops_strings *text = NULL;
+    return tops_load_npy(from, &options, &numbers, &text, &err) == TOPS_OK &&
+           saved(text ? tops_save_npy_strings(to, text, &err) : tops_save_npy(to, numbers, &err));
+}
+
 static bool copy_ptb(const char *from, const char *to)
 {
     HELD tops_forest *forest = NULL;
     HELD tops_strings *labels = NULL, *words = NULL;
     return tops_load_ptb(from, &options, &forest, &labels, &words, &err) == TOPS_OK &&
            saved(tops_save_ptb(to, forest, labels, words, &err));
+}
+
+/* Where "========" stands for the header's length, the header is the first line, so that it can
+ * grow and shrink. */
+static void measure_header(void)
+{
+    static char start[1 << 16];
+    ssize_t size = pread(input, start, sizeof start, 0);
+    const char *end = size > 8 ? memchr(start, '\n', size) : NULL;
+    if (end && memcmp(start, "========", 8) == 0)
+        (void)!pwrite(input, &(int64_t){end + 1 - (start + 8)}, 8, 0);
+}
+
+static bool copy_safetensors(const char *from, const char *to)
+{
+    HELD tops_bundle *bundle = NULL;
+    measure_header();
+    return tops_load_safetensors(from, &options, false, &bundle, &err) == TOPS_OK &&
+           saved(tops_save_safetensors(to, tops_bundle_root(bundle), &err));
 }
 
 /* Whatever loads must save, and then load again. */
@@ -122,22 +142,20 @@ static bool copy_ptb(const char *from, const char *to)
 
 FUZZ_BY_COPYING(conllu)
 FUZZ_BY_COPYING(edges)
+FUZZ_BY_COPYING(lines)
 FUZZ_BY_COPYING(mtx)
 FUZZ_BY_COPYING(newick)
+FUZZ_BY_COPYING(npy)
 FUZZ_BY_COPYING(ptb)
+FUZZ_BY_COPYING(safetensors)
 
 static const struct {
     const char *name;
     void (*run)(void);
 } formats[] = {
-    {"conllu", fuzz_conllu},
-    {"edges", fuzz_edges},
-    {"mtx", fuzz_mtx},
-    {"newick", fuzz_newick},
-    {"npy", fuzz_npy},
-    {"npz", fuzz_npz},
-    {"ptb", fuzz_ptb},
-    {"safetensors", fuzz_safetensors},
+    {"conllu", fuzz_conllu}, {"edges", fuzz_edges},   {"lines", fuzz_lines},
+    {"mtx", fuzz_mtx},       {"newick", fuzz_newick}, {"npy", fuzz_npy},
+    {"npz", fuzz_npz},       {"ptb", fuzz_ptb},       {"safetensors", fuzz_safetensors},
 };
 
 /* ---- The driver ---- */
