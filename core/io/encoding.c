@@ -1,9 +1,10 @@
 #include "io/encoding.h"
 
+#include <errno.h>
 #include <iconv.h>
 
-/* From one byte of ASCII to one UCS-4 character. */
-enum { MOST_GROWTH = 4 };
+/* More than any one character becomes, so that each call of iconv gets further. */
+enum { SPARE_BYTES = 64 };
 
 struct recoder {
     object header;
@@ -32,14 +33,30 @@ tops_status recoder_new(const char *from, const char *to, recoder **out, tops_er
     return GIVE(out, r);
 }
 
+tops_status recoder_append(recoder *r, tops_text part, column *out, int64_t *used, tops_error *err)
+{
+    char *source = (char *)part.bytes;
+    size_t left = part.size, result;
+    do {
+        TRY(column_reserve(out, (int64_t)left + SPARE_BYTES, err));
+        char *end = out->data + out->size;
+        size_t room = out->capacity - out->size;
+        result = iconv(r->converter, &source, &left, &end, &room);
+        out->size = end - out->data;
+    } while (result == (size_t)-1 && errno == E2BIG);
+    *used = source - part.bytes;
+    return TOPS_OK;
+}
+
 tops_status recoder_convert(recoder *r, tops_text text, tops_text *converted, tops_error *err)
 {
-    TRY(column_reserve(&r->result, MOST_GROWTH * text.size, err));
-    char *source = (char *)text.bytes, *end = r->result.data;
-    size_t left = text.size, room = r->result.capacity;
-    if (iconv(r->converter, &source, &left, &end, &room) == (size_t)-1)
+    int64_t used;
+    r->result.size = 0;
+    TRY(recoder_append(r, text, &r->result, &used, err));
+    if (used < text.size)
         return FAIL(TOPS_BAD_FILE, "expected text in the encoding %s, found the bytes %s",
-                    r->from.text, text_phrase((tops_text){source, least((int64_t)left, 4)}).text);
-    *converted = text_between(r->result.data, end);
+                    r->from.text,
+                    text_phrase((tops_text){text.bytes + used, least(text.size - used, 4)}).text);
+    *converted = (tops_text){r->result.data, r->result.size};
     return TOPS_OK;
 }

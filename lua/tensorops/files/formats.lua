@@ -8,13 +8,16 @@ local words = require("tensorops.words")
 ---@field extensions string[] In lower case, without the dot.
 ---@field load fun(path: string, common: any, options: table): any `common` is a tops_load_options.
 ---@field save? fun(path: string, value: any, options: table)
+---@field open? fun(path: string, common: any, options: table, rows: integer): any Of a table.
 ---@field load_options? string[] Its own, beside those of every format.
 ---@field save_options? string[]
 
 ---@type table<string, tensorops.Format>
 local FORMATS = {
   conllu = require("tensorops.files.conllu"),
+  csv = require("tensorops.files.csv").commas,
   edges = require("tensorops.files.edges"),
+  jsonl = require("tensorops.files.jsonl"),
   lines = require("tensorops.files.lines"),
   mtx = require("tensorops.files.mtx"),
   newick = require("tensorops.files.newick"),
@@ -22,6 +25,7 @@ local FORMATS = {
   npz = require("tensorops.files.npz"),
   ptb = require("tensorops.files.ptb"),
   safetensors = require("tensorops.files.safetensors"),
+  tsv = require("tensorops.files.csv").tabs,
 }
 
 local COMPRESSIONS = { gz = true, bz2 = true, xz = true, zst = true }

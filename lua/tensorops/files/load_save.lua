@@ -3,6 +3,7 @@ local args = require("tensorops.args")
 local entry = require("tensorops.entry")
 local formats = require("tensorops.files.formats")
 local native = require("tensorops.native")
+local tables = require("tensorops.files.tables")
 local words = require("tensorops.words")
 
 ---@class tensorops
@@ -38,20 +39,42 @@ local function prepare(path, options, common, own)
   return format, args.options(options, known), chosen
 end
 
+---The options of every format, as a tops_load_options.
+---@param given table<string, any>
+---@return any
+local function common_load_options(given)
+  local common = c_load_options()
+  common.device = args.device(given.device, native.C.TOPS_CPU)
+  common.max_unpacked = args.positive(given.max_unpacked, "max_unpacked", 0)
+  return common
+end
+
 ---Reads a file, which may be compressed, or standard input for "-".
 ---@param path string
 ---@param options? tensorops.LoadOptions
----@return any
+---@return any value
+---@return string[]? names Of a table's columns, in order.
 function T.load(path, options)
   local format, given =
     prepare(path, options, { "format", "device", "max_unpacked" }, "load_options")
-  local common = c_load_options()
-  common.device = args.device(given.device, native.C.TOPS_CPU)
-  common.max_unpacked = args.count(given.max_unpacked, "max_unpacked", 0)
-  if given.max_unpacked == 0 then
-    entry.fail("max_unpacked must be at least 1, got 0")
+  return format.load(path, common_load_options(given), given)
+end
+
+local DEFAULT_CHUNK_ROWS = 100000
+
+---Iterates over a csv, tsv or jsonl file, giving what T.load would for so many `rows` at a time.
+---Every chunk has the same columns, with the same types.
+---@param path string
+---@param options? table Those of T.load, and `rows`, which is 100,000 by default.
+---@return fun(): tensorops.Columns?, string[]?
+function T.chunks(path, options)
+  local format, given, name =
+    prepare(path, options, { "format", "device", "max_unpacked", "rows" }, "load_options")
+  if not format.open then
+    entry.fail("the format %s has no rows to read in chunks; csv, tsv and jsonl do", name)
   end
-  return format.load(path, common, given)
+  local rows = args.positive(given.rows, "rows", DEFAULT_CHUNK_ROWS)
+  return tables.chunks(format.open(path, common_load_options(given), given, rows))
 end
 
 ---Writes a value to a file, which is replaced whole or not at all, or to standard output for "-".

@@ -1,0 +1,275 @@
+/* Reads csv: finds the layout, names the columns, surveys the first rows for their types, and then
+ * goes back and reads every row once. */
+#include "io/csv_cells.h"
+#include "io/csv_field.h"
+#include "io/csv_layout.h"
+#include "io/table.h"
+
+typedef struct {
+    object header;
+    csv_records *records;
+    tops_tensor *field_memory;
+    csv_field *fields;
+    int64_t width;       /* of `fields` */
+    int64_t least_width; /* up to the last that has a name */
+    int64_t first_line;  /* of the header, or else of the first row; 0 if the names were given */
+    int64_t rows;        /* in all chunks so far */
+} csv_table;
+
+static void csv_table_clear(void *self)
+{
+    csv_table *csv = self;
+    tops_release(csv->records);
+    tops_release(csv->field_memory);
+}
+
+/* ---- The names ---- */
+
+static tops_status push_numbered_name(text_column *names, int64_t position, tops_error *err)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "column%" PRId64, position + 1);
+    return text_column_push(names, text_of(name), err);
+}
+
+static tops_status check_is_header(const csv_records *r, tops_error *err)
+{
+    bool has_numbers = false;
+    for (int64_t i = 0; i < r->count; i++) {
+        cell_look look = cell_look_of(r->cells[i].text);
+        if (look == CELL_WORDS || (i == 0 && look == CELL_MISSING))
+            return TOPS_OK;
+        has_numbers |= look != CELL_MISSING;
+    }
+    EXPECT(!has_numbers, "expected a header of names, found only numbers; pass header = false or "
+                         "the names if the file has no header, or header = true if this is it");
+    return TOPS_OK;
+}
+
+/* Looks at the next row without taking it. A fault there is reported when it is taken. */
+static tops_status next_row_starts_filled(csv_records *r, bool *filled, tops_error *err)
+{
+    csv_place place = r->next;
+    int64_t line = r->line;
+    tops_status status = csv_next_record(r, err);
+    *filled = status == TOPS_OK && r->count > 0 && r->cells[0].text.size > 0;
+    r->next = place;
+    r->line = line;
+    return r->unreadable ? status : TOPS_OK;
+}
+
+static tops_status read_names(csv_records *r, const tops_csv_options *options, tops_strings **out,
+                              tops_error *err)
+{
+    csv_place start = r->next;
+    bool has_header = !options->dialect.no_header, has_row_names = false;
+    TRY(csv_next_record(r, err));
+    EXPECT(r->count > 0, "expected %s, found %s", has_header ? "a header" : "a row",
+           options->skip && *options->skip > 0 ? "nothing after the lines to skip"
+                                               : "an empty file");
+    if (has_header && !options->surely_header)
+        TRY(check_is_header(r, err));
+    /* pandas and R leave the column of row names without a name. */
+    if (has_header && r->cells[0].text.size == 0) {
+        TRY(next_row_starts_filled(r, &has_row_names, err));
+        r->next = start;
+        TRY(csv_next_record(r, err));
+    }
+
+    GROWING_TEXT text_column names = {0};
+    for (int64_t i = 0; i < r->count; i++)
+        TRY(!has_header || (i == 0 && has_row_names)
+                ? push_numbered_name(&names, i, err)
+                : text_column_push(&names, cell_unescaped(r->cells[i].text), err));
+    if (!has_header)
+        r->next = start;
+    return text_column_finish(&names, out, err);
+}
+
+/* Gives each field its column. Two may share a name only if neither is wanted. */
+static tops_status connect_fields(tops_table_reader *table, const tops_strings *names,
+                                  tops_error *err)
+{
+    csv_table *csv = table->format;
+    OWNED word_table *in_file = NULL;
+    TRY(word_table_new(names->count, &in_file, err));
+    for (int64_t i = 0; i < names->count; i++) {
+        tops_text name = strings_at(names, i);
+        if (name.size == 0)
+            continue;
+        bool is_wanted = !table->chosen || word_table_find(table->names, name) != NONE;
+        EXPECT(!is_wanted || word_table_find(in_file, name) == NONE,
+               "two columns have the name %s; pass other names as header, with skip = %" PRId64
+               ", or leave it out of columns",
+               text_phrase(name).text, csv->first_line);
+        TRY(word_table_add(in_file, name, err));
+        if (!table->chosen)
+            TRY(table_add_column(table, name, err));
+        csv->least_width = i + 1;
+    }
+    TRY(table_check_names(table, in_file, err));
+
+    csv->width = names->count;
+    TRY(tensor_host_array(csv->width, sizeof(csv_field), &csv->field_memory, &csv->fields, err));
+    for (int64_t i = 0; i < names->count; i++) {
+        tops_text name = strings_at(names, i);
+        int32_t position = word_table_find(table->names, name);
+        csv->fields[i] = (csv_field){.column = position == NONE ? NULL : table_at(table, position),
+                                     .must_be_empty = name.size == 0 && !table->chosen};
+    }
+    return TOPS_OK;
+}
+
+/* ---- The types ---- */
+
+static void set_decimal_mark(csv_table *csv, char decimal)
+{
+    /* Between commas, a cell such as "1,5" is as likely a list as a number. */
+    if (!decimal && strcmp(csv->records->separator, ",") == 0)
+        decimal = '.';
+    for (int64_t i = 0; i < csv->width; i++) {
+        csv->fields[i].point = decimal;
+        csv->fields[i].point_known = decimal != 0;
+    }
+}
+
+static tops_status survey(csv_table *csv, tops_error *err)
+{
+    enum { LEAST_ROWS = 3 };
+    csv_records *r = csv->records;
+    csv_place start = r->next;
+    for (int rows = 0;
+         rows < LEAST_ROWS || (rows < SURVEY_ROWS && r->next.offset - start.offset < SURVEY_BYTES);
+         rows++) {
+        tops_status status = csv_next_record(r, err);
+        if (status != TOPS_OK && r->unreadable)
+            return status;
+        if (status != TOPS_OK || r->count == 0)
+            break;
+        for (int64_t i = 0; i < least(r->count, csv->width); i++)
+            csv_field_survey(&csv->fields[i], &r->cells[i], r->line);
+    }
+    r->next = start;
+    r->keeps_all = false;
+    for (int64_t i = 0; i < csv->width; i++)
+        if (csv->fields[i].column)
+            TRY(csv_field_choose_type(&csv->fields[i], err));
+    return TOPS_OK;
+}
+
+/* ---- The rows ---- */
+
+static tops_status check_width(const csv_table *csv, tops_error *err)
+{
+    const csv_records *r = csv->records;
+    int64_t extent = r->count;
+    while (extent > csv->width && r->cells[extent - 1].text.size == 0)
+        extent--;
+    if (extent >= csv->least_width && extent <= csv->width)
+        return TOPS_OK;
+    phrase source = {"header names"};
+    if (csv->first_line > 0)
+        (void)snprintf(source.text, sizeof source.text, "line %" PRId64 " has", csv->first_line);
+    bool may_be_decimals = extent > csv->width && strcmp(r->separator, ",") == 0;
+    return FAIL(TOPS_BAD_FILE,
+                "the row has %" PRId64 " cell%s, but %s %" PRId64 ", with the separator %s%s%s",
+                extent, extent == 1 ? "" : "s", source.text, csv->least_width,
+                text_phrase(text_of(r->separator)).text,
+                extent > csv->width ? "; a cell that holds the separator needs quotes" : "",
+                may_be_decimals ? ", as does a decimal comma" : "");
+}
+
+static tops_status add_row(csv_table *csv, tops_error *err)
+{
+    const csv_records *r = csv->records;
+    if (r->count != csv->width)
+        TRY(check_width(csv, err));
+    for (int64_t i = 0, count = least(r->count, csv->width); i < count; i++) {
+        csv_field *f = &csv->fields[i];
+        if (f->column)
+            TRY(csv_field_add(f, &r->cells[i], r->line, err));
+        EXPECT(!f->must_be_empty || r->cells[i].text.size == 0,
+               "found %s in column %" PRId64 ", which has no name; pass the names as header, or "
+               "choose among the named ones with columns",
+               text_phrase(r->cells[i].text).text, i + 1);
+    }
+    return TOPS_OK;
+}
+
+/* An early row of nothing but words may be the real header, or a row of units. */
+static tops_status suggest_skip(const csv_table *csv, tops_status status, tops_error *err)
+{
+    enum { EARLY_ROWS = 8 };
+    const csv_records *r = csv->records;
+    if (status != TOPS_BAD_FILE || csv->rows >= EARLY_ROWS ||
+        r->count < greatest(csv->least_width, 2))
+        return status;
+    for (int64_t i = 0; i < r->count; i++)
+        if (r->cells[i].text.size > 0 && cell_look_of(r->cells[i].text) != CELL_WORDS)
+            return status;
+    tops_error cause = *err;
+    return FAIL(status,
+                "%.600s; if the header is this line, pass skip = %" PRId64
+                ", and if the data start after it, skip = %" PRId64 " with the names as header",
+                cause.message, r->line - 1, r->next.line - 1);
+}
+
+static tops_status add_rows(tops_table_reader *table, int64_t limit, tops_error *err)
+{
+    csv_table *csv = table->format;
+    for (; table->rows < limit; table->rows++, csv->rows++) {
+        TRY(csv_next_record(csv->records, err));
+        if (csv->records->count == 0)
+            break;
+        tops_status status = add_row(csv, err);
+        if (status != TOPS_OK)
+            return suggest_skip(csv, status, err);
+    }
+    return csv_fields_check(csv->fields, csv->width, &csv->records->line, err);
+}
+
+static tops_status read_rows(tops_table_reader *table, int64_t limit, tops_error *err)
+{
+    const csv_table *csv = table->format;
+    tops_status status = add_rows(table, limit, err);
+    reader_set_line(table->in, csv->records->line);
+    return status;
+}
+
+/* ---- Opening ---- */
+
+static tops_status start(tops_table_reader *table, const tops_csv_options *options, tops_error *err)
+{
+    csv_table *csv = table->format;
+    TRY(csv_records_new(table->in, options->dialect.encoding, &csv->records, err));
+    csv->records->no_quotes = options->no_quotes;
+    TRY(csv_find_layout(csv->records, options, err));
+    OWNED tops_strings *names = tops_retain(options->names);
+    if (!names) {
+        TRY(read_names(csv->records, options, &names, err));
+        csv->first_line = csv->records->line;
+    }
+    TRY(connect_fields(table, names, err));
+    set_decimal_mark(csv, options->dialect.decimal);
+    return survey(csv, err);
+}
+
+tops_status tops_open_csv(const char *path, const tops_load_options *options,
+                          const tops_table_options *choice, const tops_csv_options *csv_options,
+                          tops_table_reader **out, tops_error *err)
+{
+    TRY(csv_check_dialect(&csv_options->dialect, err));
+    REQUIRE(!csv_options->names ||
+                (csv_options->dialect.no_header && csv_options->names->count > 0),
+            "header must name at least one column, of a file that has no header of its own");
+    OWNED tops_table_reader *table = NULL;
+    TRY(table_open(path, options, choice, &table, err));
+    TRY(object_new(sizeof(csv_table), csv_table_clear, &table->format, err));
+    table->read_rows = read_rows;
+
+    const csv_table *csv = table->format;
+    tops_status status = start(table, csv_options, err);
+    reader_set_line(table->in, csv->records ? csv->records->line : 0);
+    TRY(reader_conclude(table->in, status, err));
+    return GIVE(out, table);
+}
