@@ -83,6 +83,13 @@ static bool ends_token(char byte)
     return byte == '(' || byte == ')' || byte == '\0' || is_ascii_space(byte);
 }
 
+/* Between trees, corpora have comments, and Treebank 3 a notice in lines that start with "*x*". */
+static bool is_comment(const parser *p, const char *line)
+{
+    line += strspn(line, " \t");
+    return p->depth == 0 && (strspn(line, "#%;") > 0 || strncmp(line, "*x*", 3) == 0);
+}
+
 static tops_status parse_line(parser *p, const char *at, tops_error *err)
 {
     while (*at) {
@@ -108,7 +115,8 @@ static tops_status parse(parser *p, reader *in, tops_error *err)
         if (!line.bytes)
             break;
         p->line = reader_line_number(in);
-        TRY(parse_line(p, line.bytes, err));
+        if (!is_comment(p, line.bytes))
+            TRY(parse_line(p, line.bytes, err));
     }
     EXPECT(p->depth == 0,
            "expected %" PRId64 " more \")\" to close the tree that starts on line %" PRId64
