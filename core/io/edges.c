@@ -9,7 +9,7 @@ static tops_status read_edges(reader *in, tops_device device, tops_tensor **rows
     entry_layout layout = {.id_count = 2,
                            .last_id = {INT64_MAX, INT64_MAX},
                            .id_dtype = TOPS_INT64,
-                           .most_entries = INT64_MAX,
+                           .entries = INT64_MAX,
                            .is_edge_list = true};
     TRY(entry_lines_read(in, layout, &list, err));
     TRY(entry_list_move(list, device, err));

@@ -1,8 +1,8 @@
 /* The stream is taken a block at a time, and a block is cut into pieces at line breaks. Counting
  * each piece's lines tells where its entries go, so that threads can parse straight into place. */
 #include "cpu/work.h"
-#include "elements.h"
 #include "io/entry_line.h"
+#include "io/plain_entry.h"
 
 enum { BLOCK_MIB = 4, BLOCK_BYTES = BLOCK_MIB << 20, PIECES = 32 };
 
@@ -85,48 +85,96 @@ typedef struct {
 } piece;
 
 typedef struct {
+    char *data; /* of the list's tensor, if that was made at the start, or else of: */
+    column grown;
+} vector;
+
+enum { VALUES = MAX_ENTRY_IDS, VECTORS };
+
+typedef struct {
     entry_layout layout;
-    column ids[MAX_ENTRY_IDS], values;
+    entry_list *list;
+    vector vectors[VECTORS];
     int64_t count;
     piece *pieces;
 } parser;
 
 static void parser_free(parser *p)
 {
-    for (int axis = 0; axis < MAX_ENTRY_IDS; axis++)
-        column_free(&p->ids[axis]);
-    column_free(&p->values);
+    for (int i = 0; i < VECTORS; i++)
+        column_free(&p->vectors[i].grown);
 }
 
-static int64_t value_bytes(const parser *p)
+/* Of an element; 0 for a vector that the lines lack. */
+static int64_t width_of(const entry_layout *layout, int vector_id)
 {
-    return p->layout.value == NO_VALUE ? 0 : tops_dtype_bytes(value_dtype(p->layout.value));
+    if (vector_id == VALUES)
+        return layout->value == NO_VALUE ? 0 : tops_dtype_bytes(value_dtype(layout->value));
+    return vector_id < layout->id_count ? tops_dtype_bytes(layout->id_dtype) : 0;
+}
+
+static tops_tensor **tensor_of(entry_list *list, int vector_id)
+{
+    return vector_id == VALUES ? &list->values : &list->ids[vector_id];
+}
+
+static void store_ids(const parser *p, int id_count, int64_t entry, const int64_t *ids)
+{
+    for (int axis = 0; axis < id_count; axis++)
+        id_store((id_array){p->vectors[axis].data, p->layout.id_dtype == TOPS_INT64}, entry,
+                 ids[axis]);
+}
+
+INLINE void take_plain_lines(int id_count, const parser *shared, piece *part)
+{
+    const parser p = *shared; /* a copy, which no store can touch */
+    const char *at = part->text.bytes + part->bytes, *last = part->text.bytes + part->text.size - 1;
+    int64_t width = width_of(&p.layout, VALUES), ids[MAX_ENTRY_IDS];
+    int64_t first = part->first + part->entries, stop = part->first + part->room, entry = first;
+    for (; at < last && entry < stop; entry++) {
+        char *value = p.vectors[VALUES].data + entry * width;
+        const char *next = after_plain_entry(id_count, &p.layout, at, last, ids, value);
+        if (!next)
+            break;
+        store_ids(&p, id_count, entry, ids);
+        at = next;
+    }
+    part->bytes = at - part->text.bytes;
+    part->entries += entry - first;
+    part->lines += entry - first;
+}
+
+static tops_status take_any_line(const parser *p, piece *part, tops_error *err)
+{
+    cursor c = {part->text.bytes + part->bytes, part->text.bytes + part->text.size};
+    if (!finish_line(&c)) {
+        EXPECT(part->entries < part->room,
+               "expected the file to end after %" PRId64 " entries, found %s",
+               p->layout.entries, found_at(c).text);
+        int64_t ids[MAX_ENTRY_IDS], entry = part->first + part->entries;
+        char *value = p->vectors[VALUES].data + entry * width_of(&p->layout, VALUES);
+        TRY(take_entry(&p->layout, &c, ids, value, &part->needed, err));
+        store_ids(p, p->layout.id_count, entry, ids);
+        part->entries++;
+    }
+    part->bytes = c.at - part->text.bytes;
+    part->lines++;
+    return TOPS_OK;
 }
 
 static tops_status parse_piece(const parser *p, piece *shared, tops_error *err)
 {
-    /* Copies, which neither the stores nor the other threads can touch. */
-    const entry_layout layout = p->layout;
+    /* A copy, since the pieces of other threads share its cache line. */
     piece part = {.text = shared->text, .first = shared->first, .room = shared->room};
-    const int64_t width = value_bytes(p);
     tops_status status = TOPS_OK;
-    cursor c = {part.text.bytes, part.text.bytes + part.text.size};
-    for (; c.at < c.end; part.lines++, part.bytes = c.at - part.text.bytes) {
-        if (finish_line(&c))
-            continue;
-        int64_t ids[MAX_ENTRY_IDS], entry = part.first + part.entries;
-        status =
-            part.entries < part.room
-                ? take_entry(&layout, &c, ids, p->values.data + entry * width, &part.needed, err)
-                : FAIL(TOPS_BAD_FILE,
-                       "expected the file to end after %" PRId64 " entries, found %s",
-                       layout.most_entries, found_at(c).text);
-        if (status != TOPS_OK)
-            break;
-        for (int axis = 0; axis < layout.id_count; axis++)
-            id_store((id_array){p->ids[axis].data, layout.id_dtype == TOPS_INT64}, entry,
-                     ids[axis]);
-        part.entries++;
+    bool is_closed = part.text.size > 0 && part.text.bytes[part.text.size - 1] == '\n';
+    while (status == TOPS_OK && part.bytes < part.text.size) {
+        if (is_closed && p->layout.id_count == 2)
+            take_plain_lines(2, p, &part);
+        else if (is_closed && p->layout.id_count == 0)
+            take_plain_lines(0, p, &part);
+        if (part.bytes < part.text.size)
+            status = take_any_line(p, &part, err);
     }
     *shared = part;
     return status;
@@ -141,7 +189,7 @@ static void count_tile(const void *context, tile part)
 static void parse_tile(const void *context, tile part)
 {
     const parser *p = context;
-    tops_error unheard; /* the first piece that fails is parsed again, to hear why */
+    tops_error unheard; /* a piece that fails is parsed again, in its final place */
     parse_piece(p, &p->pieces[part.rows.begin], &unheard);
 }
 
@@ -159,29 +207,34 @@ static void cut_block(tops_text lines, piece *pieces)
 
 static tops_status place_pieces(parser *p, tops_error *err)
 {
-    int64_t lines = 0;
-    for (int i = 0; i < PIECES; i++) {
-        p->pieces[i].first = p->count + lines;
-        lines += p->pieces[i].room;
+    int64_t end = p->count;
+    for (piece *part = p->pieces; part < p->pieces + PIECES; part++) {
+        part->first = end;
+        part->room = least(part->room, p->layout.entries - end);
+        end += part->room;
     }
-    for (int axis = 0; axis < p->layout.id_count; axis++)
-        TRY(column_reserve(&p->ids[axis], lines * tops_dtype_bytes(p->layout.id_dtype), err));
-    return column_reserve(&p->values, lines * value_bytes(p), err);
+    for (int i = 0; i < VECTORS; i++) {
+        vector *v = &p->vectors[i];
+        if (*tensor_of(p->list, i))
+            continue;
+        TRY(column_reserve(&v->grown, (end - p->count) * width_of(&p->layout, i), err));
+        v->data = v->grown.data;
+    }
+    return TOPS_OK;
 }
 
 /* Closes the gap that blank lines and comments have left before the piece. */
-static void keep_elements(column *c, const piece *part, int64_t width)
-{
-    if (part->first * width != c->size)
-        memmove(c->data + c->size, c->data + part->first * width, part->entries * width);
-    c->size += part->entries * width;
-}
-
 static void keep_piece(parser *p, reader *in, const piece *part)
 {
-    for (int axis = 0; axis < p->layout.id_count; axis++)
-        keep_elements(&p->ids[axis], part, tops_dtype_bytes(p->layout.id_dtype));
-    keep_elements(&p->values, part, value_bytes(p));
+    for (int i = 0; i < VECTORS; i++) {
+        vector *v = &p->vectors[i];
+        int64_t width = width_of(&p->layout, i);
+        if (part->first != p->count)
+            memmove(v->data + p->count * width, v->data + part->first * width,
+                    part->entries * width);
+        if (v->grown.data)
+            v->grown.size += part->entries * width;
+    }
     p->count += part->entries;
     skip_lines(in, part->bytes, part->lines);
 }
@@ -192,9 +245,10 @@ static bool widen_values(parser *p, value_kind kind)
     if (kind <= p->layout.value || (p->layout.value == NO_VALUE && p->count > 0))
         return false;
     p->layout.value = kind;
+    char *values = p->vectors[VALUES].data;
     for (int64_t i = 0; i < p->count; i++) {
-        double real = (double)((const int64_t *)p->values.data)[i];
-        memcpy(p->values.data + i * sizeof real, &real, sizeof real);
+        double real = (double)((const int64_t *)values)[i];
+        memcpy(values + i * sizeof real, &real, sizeof real);
     }
     return true;
 }
@@ -210,9 +264,11 @@ static tops_status parse_block(parser *p, reader *in, tops_text lines, tops_erro
 
     for (piece *part = p->pieces; part < p->pieces + PIECES; part++) {
         tops_status status = TOPS_OK;
-        part->room = p->layout.most_entries - p->count;
-        if (part->bytes < part->text.size || part->entries > part->room)
+        if (part->bytes < part->text.size) {
+            part->first = p->count;
+            part->room = p->layout.entries - p->count;
             status = parse_piece(p, part, err);
+        }
         keep_piece(p, in, part);
         if (status == TOPS_OK)
             continue;
@@ -250,55 +306,57 @@ static void entry_list_clear(void *self)
     tops_release(list->values);
 }
 
+/* Saves a copy, where the file is long enough for all the entries that it may have. */
+static tops_status make_vectors_early(parser *p, const reader *in, tops_error *err)
+{
+    const entry_layout *layout = &p->layout;
+    int64_t count = layout->entries, least_bytes;
+    int numbers = layout->id_count + (int)(width_of(layout, VALUES) / sizeof(double));
+    if (count == 0 || __builtin_mul_overflow(count, 2 * numbers, &least_bytes) ||
+        !reader_surely_holds(in, least_bytes))
+        return TOPS_OK;
+
+    /* The ids share a block, which is then the size that sorting them asks for. */
+    OWNED tops_tensor *ids = NULL;
+    TRY(tensor_new(processor_cpu(), layout->id_dtype, SHAPE(layout->id_count * count), &ids, err));
+    for (int axis = 0; axis < layout->id_count; axis++)
+        TRY(tensor_rows(ids, axis * count, (axis + 1) * count, &p->list->ids[axis], err));
+    if (layout->value != NO_VALUE)
+        TRY(tensor_new(ids->on, value_dtype(layout->value), SHAPE(count), &p->list->values, err));
+    for (int i = 0; i < VECTORS; i++)
+        p->vectors[i].data = width_of(layout, i) ? (*tensor_of(p->list, i))->data : NULL;
+    return TOPS_OK;
+}
+
 tops_status entry_lines_read(reader *in, entry_layout layout, entry_list **out, tops_error *err)
 {
-    piece pieces[PIECES];
-    __attribute__((cleanup(parser_free))) parser p = {.layout = layout, .pieces = pieces};
-    TRY(parse(&p, in, err));
-
     OWNED entry_list *list = NULL;
     TRY(object_new(sizeof *list, entry_list_clear, &list, err));
+    piece pieces[PIECES];
+    __attribute__((cleanup(parser_free))) parser p = {layout, list, .pieces = pieces};
+    TRY(make_vectors_early(&p, in, err));
+    TRY(parse(&p, in, err));
+    EXPECT(layout.is_edge_list || p.count == layout.entries,
+           "the file is cut short: expected %" PRId64 " entries, found %" PRId64,
+           layout.entries, p.count);
+
     list->count = p.count;
-    for (int axis = 0; axis < layout.id_count; axis++)
-        TRY(column_finish(&p.ids[axis], layout.id_dtype, TOPS_CPU, &list->ids[axis], err));
-    if (p.layout.value != NO_VALUE)
-        TRY(column_finish(&p.values, value_dtype(p.layout.value), TOPS_CPU, &list->values, err));
+    for (int i = 0; i < VECTORS; i++) {
+        tops_dtype dtype = i == VALUES ? value_dtype(p.layout.value) : layout.id_dtype;
+        if (width_of(&p.layout, i) > 0 && !*tensor_of(list, i))
+            TRY(column_finish(&p.vectors[i].grown, dtype, TOPS_CPU, tensor_of(list, i), err));
+    }
     return GIVE(out, list);
 }
 
 tops_status entry_list_move(entry_list *list, tops_device device, tops_error *err)
 {
-    tops_tensor **vectors[] = {&list->ids[0], &list->ids[1], &list->values};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
+    for (int i = 0; i < VECTORS; i++) {
         OWNED tops_tensor *moved = NULL;
-        if (*vectors[i])
-            TRY(tops_tensor_to(*vectors[i], device, &moved, err));
-        REPLACE(*vectors[i], moved);
+        tops_tensor **held = tensor_of(list, i);
+        if (*held)
+            TRY(tops_tensor_to(*held, device, &moved, err));
+        REPLACE(*held, moved);
     }
     return TOPS_OK;
-}
-
-tops_status values_to_write(const tops_tensor *values, tops_tensor **out, tops_error *err)
-{
-    OWNED tops_tensor *on_cpu = NULL;
-    TRY(elements_on(values, processor_cpu(), &on_cpu, err));
-    return elements_as(on_cpu, value_dtype(value_kind_for(values->dtype)), out, err);
-}
-
-tops_status entry_line_write(writer *out, const int64_t *ids, int id_count,
-                             const tops_tensor *values, int64_t position, tops_error *err)
-{
-    char line[MAX_LINE_NUMBERS * (NUMBER_TEXT_BYTES + 1)], *at = line;
-    for (int axis = 0; axis < id_count; axis++) {
-        at = format_integer(at, ids[axis]);
-        *at++ = ' ';
-    }
-    int parts = values ? dtype_components(values->dtype) : 0;
-    for (int part = 0; part < parts; part++) {
-        at = format_element(at, values->data, dtype_component(values->dtype),
-                            position * parts + part);
-        *at++ = ' ';
-    }
-    at[-1] = '\n';
-    return writer_bytes(out, line, at - line, err);
 }

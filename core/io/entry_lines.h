@@ -21,7 +21,7 @@ typedef struct {
     int64_t first_id, last_id[MAX_ENTRY_IDS];
     tops_dtype id_dtype; /* int32 or int64, which holds them */
     value_kind value;
-    int64_t most_entries;
+    int64_t entries; /* that there must be; for an edge list, INT64_MAX */
     /* An edge list declares nothing. Its values are of the first kind that holds them, commas may
      * separate, and a value may stand in NetworkX's dictionary. */
     bool is_edge_list;

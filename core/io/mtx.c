@@ -10,12 +10,8 @@ static tops_status read_entries(reader *in, const mtx_header *header, entry_list
                            .last_id = {header->rows, header->columns},
                            .id_dtype = dtype_for_ids(greatest(header->rows, header->columns)),
                            .value = header->value,
-                           .most_entries = header->entries};
-    TRY(entry_lines_read(in, layout, out, err));
-    EXPECT((*out)->count == header->entries,
-           "the file is cut short: expected %" PRId64 " entries, found %" PRId64, header->entries,
-           (*out)->count);
-    return TOPS_OK;
+                           .entries = header->entries};
+    return entry_lines_read(in, layout, out, err);
 }
 
 static void store_value(tops_tensor *values, int64_t position, mtx_value value)
@@ -70,27 +66,39 @@ static tops_status make_array(const mtx_header *header, const tops_tensor *store
 
 /* ---- Coordinates ---- */
 
-/* A vector's column, and a pattern's values. */
-static tops_status add_ones(entry_list *list, tops_error *err)
+/* Stands for what the lines leave out, unless `*vector` is there. */
+static tops_status default_to_ones(tops_tensor **vector, tops_dtype dtype, int64_t count,
+                                   tops_error *err)
 {
-    const tops_tensor *rows = list->ids[0];
-    tops_scalar one = integer_scalar(1);
-    if (!list->ids[1])
-        TRY(elements_full(rows->on, rows->dtype, &rows->shape, one, &list->ids[1], err));
-    if (!list->values)
-        TRY(elements_full(rows->on, TOPS_FLOAT64, &rows->shape, one, &list->values, err));
+    if (*vector)
+        return TOPS_OK;
+    return elements_full(processor_cpu(), dtype, SHAPE(count), integer_scalar(1), vector, err);
+}
+
+/* Moves a vector to the start of a longer one, the rows `start` on of `room`. */
+static tops_status lengthen(tops_tensor **vector, const tops_tensor *room, int64_t start,
+                            int64_t count, tops_error *err)
+{
+    OWNED tops_tensor *longer = NULL, *head = NULL;
+    TRY(tensor_rows(room, start, start + count, &longer, err));
+    TRY(tensor_rows(longer, 0, (*vector)->count, &head, err));
+    TRY(elements_copy(head, *vector, err));
+    REPLACE(*vector, longer);
     return TOPS_OK;
 }
 
-/* The new elements are left unwritten. */
-static tops_status lengthen(tops_tensor **vector, int64_t count, tops_error *err)
+/* The new entries are left unwritten. */
+static tops_status lengthen_list(entry_list *list, int64_t count, tops_error *err)
 {
-    OWNED tops_tensor *longer = NULL, *start = NULL;
-    TRY(tensor_new_rows(*vector, count, &longer, err));
-    TRY(tensor_rows(longer, 0, (*vector)->count, &start, err));
-    TRY(elements_copy(start, *vector, err));
-    REPLACE(*vector, longer);
-    return TOPS_OK;
+    OWNED tops_tensor *ids = NULL, *values = NULL;
+    TRY(tensor_new_rows(list->ids[0], 2 * count, &ids, err));
+    TRY(lengthen(&list->ids[0], ids, 0, count, err));
+    TRY(lengthen(&list->ids[1], ids, count, count, err));
+    list->count = count;
+    if (!list->values)
+        return TOPS_OK;
+    TRY(tensor_new_rows(list->values, count, &values, err));
+    return lengthen(&list->values, values, 0, count, err);
 }
 
 /* The standard stores the lower triangle, but some programs the upper, or a part of each. */
@@ -104,18 +112,19 @@ static tops_status add_mirror_images(tops_mtx_symmetry symmetry, entry_list *lis
         above += id_at(rows, i) < id_at(cols, i);
     }
     *both_sides = below > 0 && above > 0;
-    TRY(lengthen(&list->ids[0], stored + below + above, err));
-    TRY(lengthen(&list->ids[1], stored + below + above, err));
-    TRY(lengthen(&list->values, stored + below + above, err));
+    TRY(lengthen_list(list, stored + below + above, err));
     rows = tensor_ids(list->ids[0]);
     cols = tensor_ids(list->ids[1]);
-    for (int64_t i = 0; i < stored; i++) {
-        if (id_at(rows, i) == id_at(cols, i))
+    tops_tensor *values = list->values;
+    for (int64_t i = 0, next = stored; i < stored; i++) {
+        int64_t row = id_at(rows, i), col = id_at(cols, i);
+        if (row == col)
             continue;
-        id_store(rows, list->count, id_at(cols, i));
-        id_store(cols, list->count, id_at(rows, i));
-        TRY(store_mirrored(symmetry, list->values, list->count++, mtx_value_at(list->values, i),
-                           err));
+        id_store(rows, next, col);
+        id_store(cols, next, row);
+        if (values)
+            TRY(store_mirrored(symmetry, values, next, mtx_value_at(values, i), err));
+        next++;
     }
     return TOPS_OK;
 }
@@ -125,9 +134,12 @@ static tops_status make_sparse(const mtx_header *header, entry_list *list, tops_
 {
     OWNED tops_sparse *s = NULL;
     bool both_sides = false;
-    TRY(add_ones(list, err));
+    TRY(default_to_ones(&list->ids[1], list->ids[0]->dtype, list->count, err));
+    if (header->symmetry == TOPS_MTX_SKEW_SYMMETRIC)
+        TRY(default_to_ones(&list->values, TOPS_FLOAT64, list->count, err));
     if (header->symmetry != TOPS_MTX_GENERAL)
         TRY(add_mirror_images(header->symmetry, list, &both_sides, err));
+    TRY(default_to_ones(&list->values, TOPS_FLOAT64, list->count, err));
     TRY(entry_list_move(list, device, err));
     TRY(sparse_blank(TOPS_COO, SHAPE(header->rows, header->columns), 2, &s, err));
 
@@ -152,6 +164,7 @@ static tops_status read_matrix(reader *in, tops_device device, tops_sparse **spa
     OWNED entry_list *list = NULL;
     TRY(mtx_header_read(in, &header, err));
     TRY(read_entries(in, &header, &list, err));
+    reader_set_line(in, 0);
     if (header.is_array) {
         TRY(make_array(&header, list->values, device, dense, err));
         *sparse = NULL;

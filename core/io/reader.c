@@ -239,6 +239,11 @@ tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what
     return in->is_compressed ? reader_check_unpacked(in, end, err) : TOPS_OK;
 }
 
+bool reader_surely_holds(const reader *in, int64_t bytes)
+{
+    return in->file_size != NONE && bytes <= in->file_size - offset(in);
+}
+
 tops_status reader_next(reader *in, int64_t bytes, const char *what, tops_text *taken,
                         tops_error *err)
 {

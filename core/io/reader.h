@@ -72,6 +72,9 @@ tops_status reader_next(reader *in, int64_t bytes, const char *what, tops_text *
 /* Refuses at once a size that a header claims, if the stream cannot hold that much more. */
 tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what, tops_error *err);
 
+/* Whether so many more bytes are known to exist, which is never so of a pipe. */
+bool reader_surely_holds(const reader *in, int64_t bytes);
+
 /* Reads elements as they lie in memory into a CPU tensor, taking memory only for bytes that are
  * known to exist. */
 tops_status reader_tensor(reader *in, tops_dtype dtype, const tops_shape *shape, const char *what,
