@@ -73,7 +73,11 @@ end
 
 local LEAST_ALLOWANCE = 64 * 2 ^ 20
 
--- The fewest bytes held since the last collection, and how many more may gather before the next.
+-- So many freed bytes may be taken again without a collection, so that a loop which frees its own
+-- results does not pay for one in every turn.
+local REUSABLE = 2 ^ 31
+
+-- The bytes that the last collection left, and how many more may gather before the next.
 local floor, allowance = 0, LEAST_ALLOWANCE
 
 ---Releases every value that can no longer be reached.
@@ -91,7 +95,7 @@ function collector.step()
     sweep()
   end
   local held = tonumber(C.tops_bytes_held()) --[[@as number]]
-  floor = math.min(floor, held)
+  floor = math.min(floor, held + REUSABLE)
   if held - floor > allowance then
     collector.collect()
   end
