@@ -92,10 +92,12 @@ static inline tops_status processor_allocate(processor *on, int64_t bytes, void 
                                              tops_error *err)
 {
     *memory = on->backend->allocate(on, bytes);
-    if (!*memory)
+    if (!*memory) {
+        TRY(on->backend->synchronize(on, err)); /* a device that has failed is not a full one */
         return FAIL(TOPS_OUT_OF_MEMORY,
                     "out of memory on %s: asked for %" PRId64 " bytes with %" PRId64 " in use",
                     on->name, bytes, __atomic_load_n(&on->used, __ATOMIC_RELAXED));
+    }
     int64_t used = __atomic_add_fetch(&on->used, bytes, __ATOMIC_RELAXED);
     int64_t peak = __atomic_load_n(&on->peak, __ATOMIC_RELAXED);
     while (used > peak && !__atomic_compare_exchange_n(&on->peak, &peak, used, true,

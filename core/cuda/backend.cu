@@ -4,7 +4,8 @@
 #include <memory>
 #include <new>
 
-namespace {
+namespace
+{
 
 tops_status count_devices(int *count, tops_error *err)
 {
@@ -34,7 +35,9 @@ tops_status open_device(processor *on, tops_error *err)
     std::unique_ptr<cuda_state> state(new (std::nothrow) cuda_state);
     if (!state)
         return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
-    state->resident_blocks = card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
+    state->multiprocessors = card.multiProcessorCount;
+    state->resident_blocks =
+        card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
     CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
     CUDA_TRY(state->memory.open(on->id, state->stream, (int64_t)card.totalGlobalMem));
     on->state = state.release();
@@ -53,7 +56,8 @@ void release(processor *on, void *memory, int64_t bytes)
 
 int64_t cached_bytes(processor *on)
 {
-    return greatest(state_of(on).memory.reserved() - __atomic_load_n(&on->used, __ATOMIC_RELAXED), 0);
+    return greatest(state_of(on).memory.reserved() - __atomic_load_n(&on->used, __ATOMIC_RELAXED),
+                    0);
 }
 
 tops_status synchronize(processor *on, tops_error *err)
@@ -80,14 +84,17 @@ tops_status enter(processor *on, const Job *job, tops_error *err)
 
 } // namespace
 
-tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes, tops_error *err)
+tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes,
+                          tops_error *err)
 {
     return transfer<cudaMemcpyDeviceToHost>(on, host, src, bytes, err);
 }
 
 #define ENTRY(name) enter<name##_job, cuda_##name>,
 
-extern "C" __attribute__((visibility("default"))) const backend_table tops_cuda_backend = {
-    BACKEND_VERSION, count_devices, open_device,  synchronize,
-    allocate,        release,       cached_bytes, transfer<cudaMemcpyHostToDevice>,
-    cuda_download,   BACKEND_PRIMITIVES(ENTRY)};
+extern "C" __attribute__((visibility("default")))
+const backend_table tops_cuda_backend = {BACKEND_VERSION, count_devices,
+                                         open_device,     synchronize,
+                                         allocate,        release,
+                                         cached_bytes,    transfer<cudaMemcpyHostToDevice>,
+                                         cuda_download,   BACKEND_PRIMITIVES(ENTRY)};

@@ -4,7 +4,8 @@
 #include <memory>
 #include <new>
 
-namespace {
+namespace
+{
 
 constexpr int VECTORS_PER_THREAD = 4;
 

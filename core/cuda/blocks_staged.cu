@@ -1,11 +1,12 @@
-/* copy_blocks for narrow blocks of odd widths. A tile of rows is contiguous both in the whole and in
- * each block. So it arrives in shared memory as whole vectors, and leaves as whole vectors that are
- * picked together there. Every tile has the same layout, which a thread works out once. */
+/* copy_blocks for narrow blocks of odd widths. A tile of rows is contiguous both in the whole and
+ * in each block. So it arrives in shared memory as whole vectors, and leaves as whole vectors that
+ * are picked together there. Every tile has the same layout, which a thread works out once. */
 #include "cuda/blocks.cuh"
 
 #include <cuda_pipeline.h>
 
-namespace {
+namespace
+{
 
 /* A multiple of this many rows is a whole number of vectors in every block. */
 constexpr int ROW_MULTIPLE = VECTOR_BYTES;
@@ -40,36 +41,61 @@ struct tile_layout {
     const placed_block *blocks;
     int rows, row_units;
 
-    struct block_span {
-        Unit *data;
-        int start, width;
-    };
+    __device__ static int start(const placed_block *block)
+    {
+        return (int)block->packed;
+    }
 
-    __device__ block_span block_at(int position, int scale) const
+    __device__ static int width(const placed_block *block)
+    {
+        return start(block + 1) - start(block);
+    }
+
+    __device__ const placed_block *block_at(int position, int scale) const
     {
         const placed_block *found[1];
         table.find(blocks, {position}, found, scale);
-        int start = (int)found[0]->packed;
-        return {(Unit *)found[0]->data, start, (int)found[0][1].packed - start};
+        return found[0];
     }
 
     __device__ moving_vector<Unit> in_block(int unit) const
     {
-        block_span block = block_at(unit, rows);
-        return {block.data + (unit - block.start * rows), block.width};
+        const placed_block *block = block_at(unit, rows);
+        return {(Unit *)block->data + (unit - start(block) * rows), width(block)};
     }
 
-    /* The same unit, counted the other way. */
-    __device__ __noinline__ int recount(bool in_whole, int unit) const
+    /* A unit, by its block and its place there. */
+    struct cell {
+        const placed_block *block;
+        int row, column;
+    };
+
+    __device__ cell cell_at(bool in_whole, int unit) const
     {
         if (in_whole) {
-            int row = unit / row_units, column = unit % row_units;
-            block_span block = block_at(column, 1);
-            return block.start * rows + row * block.width + column - block.start;
+            const placed_block *block = block_at(unit % row_units, 1);
+            return {block, unit / row_units, unit % row_units - start(block)};
         }
-        block_span block = block_at(unit, rows);
-        unit -= block.start * rows;
-        return unit / block.width * row_units + block.start + unit % block.width;
+        const placed_block *block = block_at(unit, rows);
+        unit -= start(block) * rows;
+        return {block, unit / width(block), unit % width(block)};
+    }
+
+    __device__ int unit_at(bool in_whole, cell at) const
+    {
+        return at.column + (in_whole ? at.row * row_units + start(at.block)
+                                     : start(at.block) * rows + at.row * width(at.block));
+    }
+
+    /* The next unit of the same vector. */
+    __device__ cell after(bool in_whole, cell at) const
+    {
+        if (at.column + 1 < width(at.block))
+            return {at.block, at.row, at.column + 1};
+        if (!in_whole)
+            return {at.block, at.row + 1, 0};
+        return at.block + 1 < blocks + table.count ? cell{at.block + 1, at.row, 0}
+                                                   : cell{blocks, at.row + 1, 0};
     }
 };
 
@@ -127,19 +153,24 @@ __global__ void __launch_bounds__(MAX_THREADS, sizeof(Unit) == 1 ? 2 : 3)
     moving_vector<Unit> in_block[BATCH];
     unsigned places[BATCH][N / 2];
     for_own_vectors([&](int k, int unit) {
-        auto place = [&](int i) { return shuffled(layout.recount(into_whole, unit + i) * sizeof(Unit)); };
+        auto at = layout.cell_at(into_whole, unit);
         in_block[k] = layout.in_block(unit);
 #pragma unroll
-        for (int i = 0; i < N / 2; i++)
-            places[k][i] = place(2 * i) | place(2 * i + 1) << 16;
+        for (int i = 0; i < N; i++, at = layout.after(into_whole, at)) {
+            unsigned place = shuffled(layout.unit_at(!into_whole, at) * sizeof(Unit));
+            places[k][i / 2] = i % 2 ? places[k][i / 2] | place << 16 : place;
+        }
     });
 
     /* The last tile overlaps the one before it rather than being short. */
     auto memory = [&](bool in_whole, int k, int unit, int64_t row) {
         row = least(row, table.rows - tile_rows);
-        return in_whole ? (Unit *)table.whole + row * table.row_units + unit : in_block[k].at_row(row);
+        return in_whole ? (Unit *)table.whole + row * table.row_units + unit
+                        : in_block[k].at_row(row);
     };
-    auto buffer = [&](int which) { return reinterpret_cast<char *>(buffers) + which * buffer_bytes; };
+    auto buffer = [&](int which) {
+        return reinterpret_cast<char *>(buffers) + which * buffer_bytes;
+    };
     auto load_tile = [&](int64_t row, int which) {
         for_own_vectors([&](int k, int unit) {
             start_loading(buffer(which) + shuffled(unit * sizeof(Unit)),
@@ -167,14 +198,14 @@ __global__ void __launch_bounds__(MAX_THREADS, sizeof(Unit) == 1 ? 2 : 3)
 bool blocks_suit_staging(const block_table &table, int unit_bytes)
 {
     return unit_bytes < VECTOR_BYTES && table.packed_units.divisor == table.row_units &&
-           table.rows >= MIN_STAGED_ROWS && table.row_units * unit_bytes <= TILE_BYTES / ROW_MULTIPLE;
+           table.rows >= MIN_STAGED_ROWS &&
+           table.row_units * unit_bytes <= TILE_BYTES / ROW_MULTIPLE;
 }
 
 tops_status stage_blocks(processor *on, const block_table &table, int unit_bytes, tops_error *err)
 {
     int row_bytes = (int)table.row_units * unit_bytes;
     int tile_rows = (int)least(TILE_BYTES / row_bytes, table.rows) / ROW_MULTIPLE * ROW_MULTIPLE;
-    if (getenv("ST")) tile_rows = atoi(getenv("ST"));
     int tile_bytes = tile_rows * row_bytes;
     int buffer_bytes = (int)divide_up(tile_bytes, BANK_ROW_BYTES) * BANK_ROW_BYTES;
     launch_shape shape{divide_up(table.rows, tile_rows),
@@ -186,7 +217,7 @@ tops_status stage_blocks(processor *on, const block_table &table, int unit_bytes
         int resident;
         CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, shape.threads,
                                                                shape.shared_bytes));
-        shape.blocks = least(shape.blocks, (int64_t)resident * (state_of(on).resident_blocks / 8) * (getenv("SM") ? atoi(getenv("SM")) : 1));
+        shape.blocks = least(shape.blocks, (int64_t)resident * state_of(on).multiprocessors);
         return launch(on, err, kernel, shape, table, tile_rows, buffer_bytes);
     });
 }

@@ -1,7 +1,8 @@
 /* fill, copy_strided, gather_rows and scatter_rows. */
 #include "cuda/produce.cuh"
 
-namespace {
+namespace
+{
 
 template <typename Unit>
 struct constant_source : plain_source<constant_source<Unit>> {
@@ -120,7 +121,8 @@ tops_status scatter(processor *on, const scatter_rows_job &job, tops_error *err)
     divider width(units_in<Unit>(job.row_bytes));
     return for_each(on, job.count * width.divisor, err, [=] __device__(int64_t i) {
         auto [row, column] = width(i);
-        ((Unit *)job.dst)[id_at(job.ids, row) * width.divisor + column] = ((const Unit *)job.src)[i];
+        ((Unit *)job.dst)[id_at(job.ids, row) * width.divisor + column] =
+            ((const Unit *)job.src)[i];
     });
 }
 

@@ -49,8 +49,8 @@ struct folder {
         return start;
     }
 
-    __device__ __noinline__ total add(total sum, int tier, int64_t segment, int64_t begin, int64_t end,
-                        int64_t column) const
+    __device__ __noinline__ total add(total sum, int tier, int64_t segment, int64_t begin,
+                                      int64_t end, int64_t column) const
     {
         if (tier == 0) {
             terms.add(sum, segment, begin, end, column);

@@ -1,7 +1,8 @@
 /* map_ids, summarize_ids, bound_ids and count_ids. */
-#include "cuda/runtime.cuh"
+#include "cuda/search.cuh"
 
-namespace {
+namespace
+{
 
 using counter = unsigned long long;
 
@@ -60,17 +61,11 @@ __device__ int64_t merge_start(const bound_ids_job &job, int64_t tile)
 tops_status split_merge(processor *on, const bound_ids_job &job, int64_t tiles,
                         int64_t *bounds_before, tops_error *err)
 {
-    return for_each(on, tiles + 1, err, [=] __device__(int64_t tile) {
+    return search_each(on, tiles + 1, bounds_before, err, [=] __device__(int64_t tile) {
         int64_t start = merge_start(job, tile);
-        int64_t low = greatest(start - job.count, 0), high = least(start, job.segment_count + 1);
-        while (low < high) {
-            int64_t middle = low + (high - low) / 2;
-            if (middle <= id_at(job.ids, start - middle - 1))
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        bounds_before[tile] = low;
+        return team_search(
+            greatest(start - job.count, 0), least(start, job.segment_count + 1),
+            [&](int64_t bound) { return bound <= id_at(job.ids, start - bound - 1); });
     });
 }
 
@@ -174,7 +169,8 @@ tops_status cuda_bound_ids(processor *on, const bound_ids_job &job, tops_error *
 tops_status cuda_count_ids(processor *on, const count_ids_job &job, tops_error *err)
 {
     if (job.size > 0)
-        CUDA_TRY(cudaMemsetAsync(job.counts, 0, job.size * sizeof *job.counts, state_of(on).stream));
+        CUDA_TRY(
+            cudaMemsetAsync(job.counts, 0, job.size * sizeof *job.counts, state_of(on).stream));
     return with_note(on, job.first_bad, err, [&](first_noted *first_bad) {
         return launch(on, err, count_kernel, striding(on, job.count), job, first_bad);
     });

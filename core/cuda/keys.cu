@@ -1,7 +1,8 @@
 /* pack_keys. */
 #include "cuda/runtime.cuh"
 
-namespace {
+namespace
+{
 
 constexpr int BATCH = 8;
 
@@ -56,9 +57,19 @@ __device__ bool falls_at(const pack_keys_job &job, int64_t i)
 __global__ void __launch_bounds__(THREADS)
     order_kernel(const __grid_constant__ pack_keys_job job, volatile int64_t *fall)
 {
-    for (int64_t i = thread_index() + 1; i < job.count && *fall == NONE; i += thread_count()) {
-        if (falls_at(job, i))
-            *fall = i;
+    int64_t stride = thread_count() * BATCH;
+    for (int64_t first = (int64_t)blockIdx.x * THREADS * BATCH; first < job.count;
+         first += stride) {
+        bool falls = threadIdx.x == 0 && *fall != NONE;
+        for (int k = 0; k < BATCH; k++) {
+            int64_t i = first + k * THREADS + threadIdx.x + 1;
+            falls |= i < job.count && falls_at(job, i);
+        }
+        if (__syncthreads_or(falls)) {
+            if (threadIdx.x == 0)
+                *fall = first;
+            return;
+        }
     }
 }
 
@@ -74,7 +85,8 @@ tops_status cuda_pack_keys(processor *on, const pack_keys_job &job, tops_error *
     TRY(notes.allocate_filled(1, 0xff, err));
     TRY(launch(on, err, pack_kernel, {divide_up(job.count, THREADS * BATCH)}, job,
                &notes.data()->first_bad));
-    TRY(launch(on, err, order_kernel, striding(on, job.count), job, &notes.data()->fall));
+    TRY(launch(on, err, order_kernel, striding(on, divide_up(job.count, BATCH)), job,
+               &notes.data()->fall));
     TRY(notes.read(&found, err));
     *job.report = {(int64_t)found.first_bad.position, found.fall == NONE};
     return TOPS_OK;

@@ -1,7 +1,8 @@
 /* convert, generate and divide_rows. */
 #include "cuda/runtime.cuh"
 
-namespace {
+namespace
+{
 
 constexpr int BATCH = 4;
 

@@ -1,7 +1,8 @@
 /* pad_segments. */
 #include "cuda/produce.cuh"
 
-namespace {
+namespace
+{
 
 /* Without a src the job is a mask, whose units are bytes. */
 template <typename Unit>
@@ -94,7 +95,8 @@ struct padded_rows {
             padded_span span = pad_span(&job, first_row + row);
             int64_t begin = row * row_width.divisor - column + span.shift * step.divisor;
             rows[row] = {static_cast<const Unit *>(job.src) + (span.source * step.divisor - begin),
-                         clamped(begin), clamped(begin + span.kept * step.divisor) - clamped(begin)};
+                         clamped(begin),
+                         clamped(begin + span.kept * step.divisor) - clamped(begin)};
         }
         __syncthreads();
         use(reader{*this, rows, start, first_column});

@@ -2,12 +2,14 @@
  * planes and the weights in registers. */
 #include "cuda/dtypes.cuh"
 #include "cuda/fold.cuh"
+#include "cuda/loads.cuh"
 #include "cuda/vectors.cuh"
 
-namespace {
+namespace
+{
 
 /* A block lasts as long as its largest patch, so blocks are small. */
-constexpr int PLANES = 3, TOP = 2, PATCH_THREADS = 128;
+constexpr int PLANES = 3, TOP = 2, PATCH_THREADS = 128, ROUNDS = 2;
 
 template <typename Real>
 struct plane_weights {
@@ -15,10 +17,16 @@ struct plane_weights {
 };
 
 template <typename Real>
+__device__ Real position_among(Real rank, Real others)
+{
+    return others > 0 ? rank / others : Real(0.5);
+}
+
+template <typename Real>
 __device__ Real sibling_position(const patch_weights &weights, int64_t node)
 {
-    Real rank = (Real)id_at(weights.ranks, node), others = (Real)(id_at(weights.siblings, node) - 1);
-    return others > 0 ? rank / others : Real(0.5);
+    return position_among((Real)id_at(weights.ranks, node),
+                          (Real)(id_at(weights.siblings, node) - 1));
 }
 
 template <typename Real>
@@ -26,7 +34,8 @@ __device__ plane_weights<Real> weigh(const patch_weights &weights, Real position
 {
     Real down = (Real)distance / (Real)weights.reach;
     Real leading = down * position, trailing = down * (1 - leading);
-    return {{weights.mirrored ? trailing : leading, weights.mirrored ? leading : trailing, 1 - down}};
+    return {
+        {weights.mirrored ? trailing : leading, weights.mirrored ? leading : trailing, 1 - down}};
 }
 
 template <typename T, int N>
@@ -81,7 +90,8 @@ __device__ void store_planes(void *dst, int64_t index, int64_t count, const plan
     }
 }
 
-template <typename T, int N>
+/* Where the members are the head's children, their places in the list give their weights. */
+template <typename T, int N, bool of_children>
 struct patch_terms {
     using total = plane_sums<T, N>;
     using Real = accumulator<T>;
@@ -106,23 +116,37 @@ struct patch_terms {
     {
         if (begin == end)
             return;
-        int64_t next = id_at(job.members, begin);
+        int64_t eldest = id_at(job.patches.bounds, head);
+        Real first_rank = (Real)(begin - eldest);
+        Real others = (Real)(id_at(job.patches.bounds, head + 1) - eldest - 1);
+        auto weights_of = [&](int member, int64_t node) {
+            if constexpr (of_children)
+                return weigh(job.weights, position_among(first_rank + (Real)member, others), 1);
+            else
+                return weigh(job.weights, sibling_position<Real>(job.weights, node),
+                             id_at(job.depths, node) - id_at(job.depths, head));
+        };
+        id_array members = ids_from(job.members, begin);
+        int count = (int)(end - begin);
 #pragma unroll 1
-        for (int64_t at = begin; at < end; at++) {
-            int64_t node = next;
-            next = id_at(job.members, least(at + 1, end - 1));
-            pack<T, N> features = pack_at<T, N>(job.x, node * packs + column);
-            int64_t distance =
-                job.depths.data ? id_at(job.depths, node) - id_at(job.depths, head) : 1;
-            sum.add(weigh(job.weights, sibling_position<Real>(job.weights, node), distance),
-                    features);
+        for (int done = 0; done < count; done += 2) {
+            int64_t nodes[2];
+            pack<T, N> features[2];
+            load_ids(members, {done, min(done + 1, count - 1)}, nodes);
+#pragma unroll
+            for (int k = 0; k < 2 && done + k < count; k++)
+                features[k] = pack_at<T, N>(job.x, nodes[k] * packs + column);
+#pragma unroll
+            for (int k = 0; k < 2 && done + k < count; k++)
+                sum.add(weights_of(done + k, nodes[k]), features[k]);
         }
     }
 };
 
-template <typename T, int N>
-__global__ void __launch_bounds__(PATCH_THREADS, sizeof(plane_sums<T, N>) <= 48 ? 10 : 8)
-    patches_kernel(const __grid_constant__ folder<patch_terms<T, N>> folding, int ROUNDS)
+template <typename T, int N, bool of_children>
+__global__ void __launch_bounds__(PATCH_THREADS,
+                                  of_children && sizeof(plane_sums<T, N>) <= 48 ? 10 : 8)
+    patches_kernel(const __grid_constant__ folder<patch_terms<T, N, of_children>> folding)
 {
     const sum_patches_job &job = folding.terms.job;
     int64_t count = job.patches.count * folding.columns.divisor;
@@ -225,6 +249,16 @@ launch_shape thread_per_pack(int64_t packs)
     return {divide_up(packs, PATCH_THREADS), PATCH_THREADS};
 }
 
+template <typename T, int N, bool of_children>
+tops_status sum_patches(processor *on, const sum_patches_job &job, tops_error *err)
+{
+    patch_terms<T, N, of_children> terms{job, job.width / N};
+    return with_folder(on, terms, job.patches, job.longest, terms.packs, err, [&](auto folding) {
+        return launch(on, err, patches_kernel<T, N, of_children>,
+                      thread_per_pack(divide_up(job.patches.count * terms.packs, ROUNDS)), folding);
+    });
+}
+
 } // namespace
 
 tops_status cuda_sum_patches(processor *on, const sum_patches_job &job, tops_error *err)
@@ -232,12 +266,7 @@ tops_status cuda_sum_patches(processor *on, const sum_patches_job &job, tops_err
     return with_pack(job.dtype, job.dst, job.x, job.width, [&](auto number, auto size) {
         using T = decltype(number);
         constexpr int N = decltype(size)::value;
-        patch_terms<T, N> terms{job, job.width / N};
-        auto kernel = patches_kernel<T, N>;
-        int R = getenv("TL") ? atoi(getenv("TL")) : 8;
-        return with_folder(on, terms, job.patches, job.longest, terms.packs, err, [&](auto folding) {
-            return launch(on, err, kernel, thread_per_pack(divide_up(job.patches.count * terms.packs, R)), folding, R);
-        });
+        return (job.depths.data ? sum_patches<T, N, false> : sum_patches<T, N, true>)(on, job, err);
     });
 }
 

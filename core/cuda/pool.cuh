@@ -5,7 +5,8 @@
 #include <cuda_runtime.h>
 #include <mutex>
 
-class memory_pool {
+class memory_pool
+{
   public:
     cudaError_t open(int device, cudaStream_t stream, int64_t capacity);
 

@@ -19,8 +19,9 @@ struct tiling {
     int64_t count, head, vectors, tiles;
 
     tiling(void *output, int64_t units)
-        : dst(static_cast<Unit *>(output)), count(units), head(least(units_to_boundary(dst), units)),
-          vectors((units - head) / N), tiles(units ? greatest(divide_up(vectors, TILE_VECTORS), 1) : 0)
+        : dst(static_cast<Unit *>(output)), count(units),
+          head(least(units_to_boundary(dst), units)), vectors((units - head) / N),
+          tiles(units ? greatest(divide_up(vectors, TILE_VECTORS), 1) : 0)
     {
     }
 
@@ -57,18 +58,19 @@ struct plain_source {
     }
 };
 
-template <typename Unit, typename Reader>
+template <int threads, typename Unit, typename Reader>
 __device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
 {
     /* Narrow units take a register each until they are packed, so fewer go at once. */
     constexpr int N = tiling<Unit>::N, BATCH = sizeof(Unit) < 4 ? sizeof(Unit) : 4;
+    constexpr int SHARE = TILE_VECTORS / threads;
     int64_t tile_first = (int64_t)blockIdx.x * TILE_VECTORS;
     int last = (int)least(out.vectors - tile_first, TILE_VECTORS) - 1;
     Unit *dst = out.dst + out.head + tile_first * N;
     int skipped = blockIdx.x == 0 ? (int)out.head : 0;
-    int first = threadIdx.x / WARP * WARP * VECTORS_PER_THREAD + threadIdx.x % WARP;
+    int first = threadIdx.x / WARP * WARP * SHARE + threadIdx.x % WARP;
 #pragma unroll 1
-    for (int done = 0; done < VECTORS_PER_THREAD && first <= last; done += BATCH) {
+    for (int done = 0; done < SHARE && first <= last; done += BATCH) {
         decltype(reader.seek(0)) cursors[BATCH];
         vector_of<Unit> vectors[BATCH];
 #pragma unroll
@@ -102,19 +104,21 @@ __device__ void produce_edges(const tiling<Unit> &out, const Reader &reader)
     }
 }
 
-template <typename Unit, typename Source>
-__global__ void __launch_bounds__(THREADS)
+template <int threads, typename Unit, typename Source>
+__global__ void __launch_bounds__(threads)
     produce_kernel(const __grid_constant__ tiling<Unit> out, const __grid_constant__ Source source)
 {
     source.with_tile(out.start(blockIdx.x), out.start(blockIdx.x + 1), [&](const auto &reader) {
-        produce_vectors(out, reader);
+        produce_vectors<threads>(out, reader);
         if constexpr (tiling<Unit>::N > 1)
             produce_edges(out, reader);
     });
 }
 
-template <typename Unit, typename Source>
-tops_status produce(processor *on, const tiling<Unit> &out, const Source &source, tops_error *err, int shared_bytes = 0)
+template <int threads = THREADS, typename Unit, typename Source>
+tops_status produce(processor *on, const tiling<Unit> &out, const Source &source, tops_error *err,
+                    int shared_bytes = 0)
 {
-    return launch(on, err, produce_kernel<Unit, Source>, {out.tiles, THREADS, shared_bytes}, out, source);
+    return launch(on, err, produce_kernel<threads, Unit, Source>,
+                  {out.tiles, threads, shared_bytes}, out, source);
 }

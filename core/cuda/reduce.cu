@@ -4,7 +4,8 @@
 
 #include <limits>
 
-namespace {
+namespace
+{
 
 template <typename T>
 struct reduced_rows {
@@ -90,7 +91,8 @@ tops_status cuda_reduce_segments(processor *on, const reduce_segments_job &job, 
         using T = decltype(number);
         reduced_rows<T> terms{(const T *)job.src, job.width, op, identity_of<accumulator<T>>(op)};
         return with_folder(on, terms, job.of, longest, job.width, err, [&](const auto &folding) {
-            auto kernel = job.of.bounds.wide ? reduce_kernel<T, int64_t> : reduce_kernel<T, int32_t>;
+            auto kernel =
+                job.of.bounds.wide ? reduce_kernel<T, int64_t> : reduce_kernel<T, int32_t>;
             return launch(on, err, kernel, {divide_up(job.of.count * job.width, THREADS * BATCH)},
                           folding, (T *)job.dst);
         });

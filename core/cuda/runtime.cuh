@@ -18,6 +18,7 @@ constexpr unsigned ALL_LANES = 0xffffffff;
 struct cuda_state {
     cudaStream_t stream;
     memory_pool memory;
+    int multiprocessors;
     int resident_blocks; /* how many of THREADS fill the card once */
 };
 
@@ -42,7 +43,8 @@ tops_status cuda_download(processor *on, void *host, const void *src, int64_t by
 
 /* Device memory for the length of a scope. Releasing it is queued after the work that uses it. */
 template <typename T>
-class scratch {
+class scratch
+{
   public:
     explicit scratch(processor *on) : on_(on)
     {
@@ -114,8 +116,8 @@ struct launch_shape {
 };
 
 template <typename... Parameters, typename... Arguments>
-tops_status launch(processor *on, tops_error *err, void (*kernel)(Parameters...), launch_shape shape,
-                   const Arguments &...arguments)
+tops_status launch(processor *on, tops_error *err, void (*kernel)(Parameters...),
+                   launch_shape shape, const Arguments &...arguments)
 {
     if (shape.blocks == 0)
         return TOPS_OK;

@@ -5,7 +5,8 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-namespace {
+namespace
+{
 
 /* The lengths, and a 0 after them so that the scan ends with their total. */
 template <typename Bound>

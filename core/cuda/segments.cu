@@ -1,137 +1,171 @@
 /* copy_segments and expand_offsets: outputs whose every unit must first find its segment.
  *
- * A small kernel finds the segment in which each tile starts. A tile then keeps, in shared memory,
- * where each of its segments ends and one number, the origin, from which `Units` makes its units. */
+ * A small kernel finds the segment in which each tile starts. A tile then marks, in shared memory,
+ * the units at which segments start. So a unit finds its segment by counting bits, and with it one
+ * number, the origin, from which `Units` makes the unit. */
+#include "cuda/loads.cuh"
 #include "cuda/produce.cuh"
+#include "cuda/search.cuh"
+#include "cuda/warp.cuh"
 
-namespace {
+namespace
+{
 
 constexpr int CACHED_SEGMENTS = 1024;
 
-/* A tile's segments, numbered from its first. Their ends count from the tile's start, and those
- * past the last are as large as can be. */
-struct cached_segments {
-    using index = int;
-    const int *ends;
+/* A bit for each of 32 units, set where a segment starts after the tile's first unit, and the
+ * number of such bits before them. */
+struct alignas(8) start_word {
+    unsigned bits;
+    int before;
+};
+
+/* A segment that is not empty, by the number of starts up to its own; and the starts after that. */
+struct marked_cursor {
+    int position, segment;
+    unsigned later_starts;
+};
+
+__device__ marked_cursor count_starts(const start_word *words, int position)
+{
+    start_word word = words[(unsigned)position / WARP];
+    unsigned bit = (unsigned)position % WARP, next = words[(unsigned)position / WARP + 1].bits;
+    return {position, word.before + __popc(word.bits << (WARP - 1 - bit)),
+            __funnelshift_rc(word.bits, next, bit + 1)};
+}
+
+template <typename Units>
+struct marked_reader {
+    const Units &units;
+    const start_word *words;
     const int64_t *origins;
+    int64_t tile_start;
 
-    __device__ int end(int segment) const
+    __device__ marked_cursor seek(int position) const
     {
-        return ends[segment];
+        return count_starts(words, position);
     }
 
-    __device__ int64_t origin(int segment) const
+    template <typename Unit, int N>
+    __device__ void read(marked_cursor at, Unit (&out)[N]) const
     {
-        return origins[segment];
-    }
-
-    /* A fixed number of steps lets the searches of several vectors interleave. */
-    __device__ int holding(int position) const
-    {
-        int segment = 0;
 #pragma unroll
-        for (int step = CACHED_SEGMENTS / 2; step > 0; step /= 2) {
-            if (ends[segment + step - 1] <= position)
-                segment += step;
+        for (int i = 0; i < N; i++) {
+            out[i] = units.at(origins[at.segment], tile_start + at.position + i);
+            at.segment += at.later_starts >> i & 1;
         }
-        return segment;
     }
 };
 
 /* Kept out of line, since it is rare and would be unrolled many times. */
-__device__ __noinline__ int64_t search_bounds(id_array bounds, int64_t first, int64_t last, int64_t position, int64_t step_units)
+__device__ __noinline__ int64_t search_bounds(id_array bounds, int64_t first, int64_t last,
+                                              int64_t position, int64_t step_units)
 {
     return segment_holding(bounds, first, last, position / step_units);
 }
 
-/* The same straight from the offsets, for a tile with too many segments to cache. */
+/* Reads straight from the offsets, for a tile with too many segments to keep. */
 template <typename Units>
-struct uncached_segments {
-    using index = int64_t;
+struct searching_reader {
     const Units &units;
     id_array bounds;
     int64_t first, last, step_units, tile_start;
 
-    __device__ int end(int64_t segment) const
+    __device__ int seek(int position) const
     {
-        return (int)least(id_at(bounds, first + segment + 1) * step_units - tile_start, INT32_MAX);
-    }
-
-    __device__ int64_t origin(int64_t segment) const
-    {
-        int64_t i = first + segment;
-        return units.origin(i, id_at(bounds, i), id_at(bounds, i + 1));
-    }
-
-    __device__ int64_t holding(int position) const
-    {
-        return search_bounds(bounds, first, first + last, tile_start + position, step_units) - first;
-    }
-};
-
-template <typename Units, typename Segments>
-struct segment_reader {
-    const Units &units;
-    Segments in_tile;
-    int64_t tile_start;
-
-    struct cursor {
-        typename Segments::index segment;
-        int position;
-    };
-
-    __device__ cursor seek(int position) const
-    {
-        return {in_tile.holding(position), position};
+        return position;
     }
 
     template <typename Unit, int N>
-    __device__ void read(cursor at, Unit (&out)[N]) const
+    __device__ void read(int position, Unit (&out)[N]) const
     {
-        int end = in_tile.end(at.segment);
-        int64_t origin = in_tile.origin(at.segment);
+        int64_t at = tile_start + position,
+                segment = search_bounds(bounds, first, last, at, step_units);
 #pragma unroll
         for (int i = 0; i < N; i++) {
-            if (i > 0 && at.position + i >= end) {
-                /* Usually the very next segment, but a run of empty ones is searched. */
-                if (in_tile.end(++at.segment) <= at.position + i)
-                    at.segment = in_tile.holding(at.position + i);
-                end = in_tile.end(at.segment);
-                origin = in_tile.origin(at.segment);
-            }
-            out[i] = units.at(origin, tile_start + at.position + i);
+            /* Usually the very next segment, but a run of empty ones is searched. */
+            if (ends_by(segment, at + i) && ends_by(++segment, at + i))
+                segment = search_bounds(bounds, segment, last, at + i, step_units);
+            out[i] = units.at(
+                units.origin(segment, id_at(bounds, segment), id_at(bounds, segment + 1)), at + i);
         }
+    }
+
+    __device__ bool ends_by(int64_t segment, int64_t position) const
+    {
+        return id_at(bounds, segment + 1) * step_units <= position;
     }
 };
 
-template <typename Units>
+/* One warp fills in every `before`. */
+template <int WORDS>
+__device__ void sum_starts(start_word (&words)[WORDS])
+{
+    constexpr int SHARE = WORDS / WARP;
+    start_word *own = words + threadIdx.x * SHARE;
+    int count = 0;
+    for (int i = 0; i < SHARE; i++)
+        count += __popc(own[i].bits);
+    int before = sum_to_lane(count) - count;
+    for (int i = 0; i < SHARE; i++) {
+        own[i].before = before;
+        before += __popc(own[i].bits);
+    }
+}
+
+template <typename Unit, typename Units>
 struct segmented_source {
+    /* A tile with its edges, and a word to spare. */
+    static constexpr int WORDS = (TILE_VECTORS * vector_of<Unit>::size / WARP / WARP + 1) * WARP;
+    static constexpr int SEGMENTS_PER_THREAD = CACHED_SEGMENTS / Units::threads;
+
     Units units;
     id_array bounds;
     int64_t step_units;
     const int64_t *tile_segments;
 
     template <typename Use>
-    __device__ void with_tile(int64_t start, int64_t, Use use) const
+    __device__ void with_tile(int64_t start, int64_t end, Use use) const
     {
-        __shared__ int ends[CACHED_SEGMENTS];
+        __shared__ start_word words[WORDS];
         __shared__ int64_t origins[CACHED_SEGMENTS];
-        int64_t first = tile_segments[blockIdx.x], last = tile_segments[blockIdx.x + 1] - first;
-        uncached_segments<Units> uncached{units, bounds, first, last, step_units, start};
-        if (last >= CACHED_SEGMENTS) {
-            use(segment_reader<Units, uncached_segments<Units>>{units, uncached, start});
+        int64_t first = tile_segments[blockIdx.x], last = tile_segments[blockIdx.x + 1];
+        for (int i = threadIdx.x; i < WORDS; i += Units::threads)
+            words[i].bits = 0;
+        __syncthreads();
+        if (last - first >= CACHED_SEGMENTS) {
+            use(searching_reader<Units>{units, bounds, first, last, step_units, start});
             return;
         }
-        int segment = threadIdx.x;
-        for (; segment <= last; segment += THREADS) {
-            int64_t origin = uncached.origin(segment);
-            ends[segment] = uncached.end(segment);
-            origins[segment] = origin;
+
+        int places[SEGMENTS_PER_THREAD];
+        int64_t own_origins[SEGMENTS_PER_THREAD];
+#pragma unroll
+        for (int k = 0; k < SEGMENTS_PER_THREAD; k++) {
+            int64_t segment = first + k * Units::threads + threadIdx.x;
+            places[k] = NONE;
+            if (segment > last)
+                continue;
+            int64_t steps[2];
+            load_ids(bounds, {segment, segment + 1}, steps);
+            if (steps[0] == steps[1] || steps[0] * step_units >= end)
+                continue;
+            own_origins[k] = units.origin(segment, steps[0], steps[1]);
+            places[k] = (int)greatest(steps[0] * step_units - start, 0);
+            if (places[k] > 0)
+                atomicOr(&words[places[k] / WARP].bits, 1u << places[k] % WARP);
         }
-        for (; segment < CACHED_SEGMENTS; segment += THREADS)
-            ends[segment] = INT32_MAX;
         __syncthreads();
-        use(segment_reader<Units, cached_segments>{units, {ends, origins}, start});
+        if (threadIdx.x < WARP)
+            sum_starts(words);
+        __syncthreads();
+#pragma unroll
+        for (int k = 0; k < SEGMENTS_PER_THREAD; k++) {
+            if (places[k] != NONE)
+                origins[count_starts(words, places[k]).segment] = own_origins[k];
+        }
+        __syncthreads();
+        use(marked_reader<Units>{units, words, origins, start});
     }
 };
 
@@ -139,9 +173,11 @@ template <typename Unit>
 tops_status find_tile_segments(processor *on, tiling<Unit> out, segments of, divider step,
                                int64_t *found, tops_error *err)
 {
-    return for_each(on, out.tiles + 1, err, [=] __device__(int64_t tile) {
-        int64_t position = least(out.start(tile), out.count - 1);
-        found[tile] = segment_holding(of.bounds, 0, of.count - 1, step(position).quotient);
+    return search_each(on, out.tiles + 1, found, err, [=] __device__(int64_t tile) {
+        int64_t first_step = step(least(out.start(tile), out.count - 1)).quotient;
+        return team_search(0, of.count - 1, [&](int64_t segment) {
+            return id_at(of.bounds, segment + 1) <= first_step;
+        });
     });
 }
 
@@ -155,18 +191,22 @@ tops_status produce_segments(processor *on, void *dst, segments of, int64_t step
     scratch<int64_t> tile_segments(on);
     TRY(tile_segments.allocate(out.tiles + 1, err));
     TRY(find_tile_segments(on, out, of, divider(step_units), tile_segments.data(), err));
-    return produce(on, out, segmented_source<Units>{units, of.bounds, step_units, tile_segments.data()},
-                   err);
+    return produce<Units::threads>(
+        on, out, segmented_source<Unit, Units>{units, of.bounds, step_units, tile_segments.data()},
+        err);
 }
 
 template <typename Unit, bool strided>
 struct copied_units {
+    static constexpr int threads = THREADS;
+
     copy_segments_job job;
     divider step;
 
     __device__ int64_t origin(int64_t segment, int64_t begin, int64_t end) const
     {
-        return (segment_source(&job, segment, end - begin) - begin * job.step_stride) * step.divisor;
+        return (segment_source(&job, segment, end - begin) - begin * job.step_stride) *
+               step.divisor;
     }
 
     __device__ Unit at(int64_t origin, int64_t position) const
@@ -179,6 +219,9 @@ struct copied_units {
 
 template <typename Id>
 struct expanded_ids {
+    /* A tile spends its time waiting for its offsets, and with fewer threads more can wait. */
+    static constexpr int threads = THREADS / 2;
+
     bool positions;
 
     __device__ int64_t origin(int64_t segment, int64_t begin, int64_t) const

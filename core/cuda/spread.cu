@@ -1,10 +1,12 @@
 /* spread_entries. A block puts a tile of the output together in shared memory, from zeros and the
  * entries that fall in it, so that each byte is written once. */
+#include "cuda/search.cuh"
 #include "cuda/vectors.cuh"
 
-namespace {
+namespace
+{
 
-const int TILE_BYTES = (getenv("SP") ? atoi(getenv("SP")) : 32) << 10;
+constexpr int TILE_BYTES = 16 << 10;
 
 /* Positions count units, in the dense output or in the values. */
 struct spread {
@@ -38,7 +40,7 @@ struct spread {
         return cell;
     }
 
-    /* How many units of the values land before the position. */
+    /* How many units of the values land before the position. A whole team calls it. */
     __device__ int64_t values_before(int64_t position) const
     {
         if (position == dense_units)
@@ -49,13 +51,8 @@ struct spread {
             low = id_at(job.row_bounds, row);
             end = id_at(job.row_bounds, row + 1);
         }
-        for (int64_t high = end; low < high;) {
-            int64_t middle = low + (high - low) / 2;
-            if (cell_of(middle, row, row) < cell)
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        low = team_search(
+            low, end, [&, cell = cell](int64_t entry) { return cell_of(entry, row, row) < cell; });
         bool is_split = within > 0 && low < end && cell_of(low, row, row) == cell;
         return low * item.divisor + (is_split ? within : 0);
     }
@@ -66,7 +63,7 @@ __global__ void __launch_bounds__(THREADS)
     spread_kernel(const __grid_constant__ spread plan, const int64_t *values_before)
 {
     constexpr int N = vector_of<Unit>::size;
-    extern __shared__ uint4 vectors[];
+    __shared__ uint4 vectors[TILE_BYTES / VECTOR_BYTES];
     Unit *tile = reinterpret_cast<Unit *>(vectors);
     int64_t first = values_before[blockIdx.x], end = values_before[blockIdx.x + 1];
     int64_t start = plan.tile_start(blockIdx.x), stop = plan.tile_start(blockIdx.x + 1);
@@ -108,10 +105,10 @@ tops_status cuda_spread_entries(processor *on, const spread_entries_job &job, to
     scratch<int64_t> table(on);
     TRY(table.allocate(tiles + 1, err));
     int64_t *values_before = table.data();
-    TRY(for_each(on, tiles + 1, err, [=] __device__(int64_t tile) {
-        values_before[tile] = plan.values_before(plan.tile_start(tile));
+    TRY(search_each(on, tiles + 1, values_before, err, [=] __device__(int64_t tile) {
+        return plan.values_before(plan.tile_start(tile));
     }));
     return with_unit(unit_bytes, [&](auto unit) {
-        return launch(on, err, spread_kernel<decltype(unit)>, {tiles, THREADS, TILE_BYTES}, plan, values_before);
+        return launch(on, err, spread_kernel<decltype(unit)>, {tiles}, plan, values_before);
     });
 }

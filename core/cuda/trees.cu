@@ -3,7 +3,8 @@
 
 #include <utility>
 
-namespace {
+namespace
+{
 
 /* The furthest ancestor known so far, which for a root is itself. */
 struct alignas(16) jump {

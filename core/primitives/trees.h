@@ -49,7 +49,7 @@ typedef struct {
     segments patches;
     int64_t longest; /* of the patches */
     id_array members;
-    id_array depths; /* a distance is a difference of these; without them it is 1 */
+    id_array depths; /* a distance is a difference of these; without them members are children */
     patch_weights weights;
 } sum_patches_job;
 
