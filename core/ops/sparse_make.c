@@ -51,10 +51,12 @@ tops_status tops_sparse_coo(const tops_tensor *indices, const tops_tensor *value
 {
     OWNED tops_tensor *given = NULL;
     REQUIRE(indices->shape.ndim == 2 && indices->shape.sizes[0] >= 1 &&
-                indices->shape.sizes[0] <=
-                    (shape ? least(shape->ndim, TOPS_MAX_AXES) : TOPS_MAX_AXES),
+                indices->shape.sizes[0] <= TOPS_MAX_AXES,
             "indices must be [sparse_dim, nnz], with a row for each sparse axis, got %s",
             tensor_phrase(indices).text);
+    REQUIRE(!shape || indices->shape.sizes[0] <= shape->ndim,
+            "indices is %s, but [sparse_dim, nnz] has at most a row for each axis of the shape %s",
+            tensor_phrase(indices).text, shape_phrase(shape).text);
     TRY(ids_accept(indices, "indices", values->on, &given, err));
     int axes = (int)given->shape.sizes[0];
     int64_t entries = given->shape.sizes[1];

@@ -112,7 +112,8 @@ tops_status tops_tensor_stack(const tops_tensor *const *parts, int64_t count, in
                               tops_tensor **out, tops_error *err);
 
 /* Writes `count` new tensors to `parts`. One of `sizes` may be -1, for the rest; NULL sizes are
- * equal. Where `keep` is given and false, the part is NULL. Small parts share one allocation. */
+ * equal. Where `keep` is given and false, the part is NULL, as all may be after a failure. Small
+ * parts share one allocation. */
 tops_status tops_tensor_split(const tops_tensor *x, const int64_t *sizes, const bool *keep,
                               int64_t count, int axis, tops_tensor **parts, tops_error *err);
 
