@@ -12,6 +12,7 @@
 #include "primitives/generate.h"
 #include "primitives/ids.h"
 #include "primitives/moves.h"
+#include "primitives/order.h"
 #include "primitives/trees.h"
 
 /* Raise this with any change to the table or to a job. */
@@ -33,6 +34,9 @@ enum { BACKEND_VERSION = 1 };
     X(bound_ids)                                                                                   \
     X(count_ids)                                                                                   \
     X(sort_pairs)                                                                                  \
+    X(survey_ranks)                                                                                \
+    X(pack_ranks)                                                                                  \
+    X(search_ranks)                                                                                \
     X(mark_nonzero)                                                                                \
     X(mark_runs)                                                                                   \
     X(place_marked)                                                                                \

@@ -28,18 +28,30 @@ tops_status selection_of_nonzero(const tops_tensor *x, int axes, selection **out
     return GIVE(out, chosen);
 }
 
-tops_status selection_of_runs(tops_tensor *const *keys, int key_arrays, selection **out,
-                              tops_error *err)
+static tops_status mark_runs(tops_tensor *const *keys, int key_arrays, int ignored_bits,
+                             selection **out, tops_error *err)
 {
     processor *on = keys[0]->on;
     OWNED selection *chosen = NULL;
     TRY(selection_new(on, keys[0]->count, &chosen, err));
     mark_runs_job job = {
-        .marked = chosen->marked, .key_arrays = key_arrays, .total = &chosen->total};
+        .marked = chosen->marked, .key_arrays = key_arrays, .ignored_bits = ignored_bits, .total = &chosen->total};
     for (int i = 0; i < key_arrays; i++)
-        job.keys[i] = (const int64_t *)keys[i]->data;
+        job.keys[i] = tensor_ids(keys[i]);
     TRY(on->backend->mark_runs(on, &job, err));
     return GIVE(out, chosen);
+}
+
+tops_status selection_of_runs(tops_tensor *const *keys, int key_arrays, selection **out,
+                              tops_error *err)
+{
+    return mark_runs(keys, key_arrays, 0, out, err);
+}
+
+tops_status selection_of_runs_above(tops_tensor *keys, int ignored_bits, selection **out,
+                                    tops_error *err)
+{
+    return mark_runs(&keys, 1, ignored_bits, out, err);
 }
 
 tops_status selection_positions(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,

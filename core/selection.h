@@ -14,9 +14,12 @@ typedef struct {
 /* The slices over x's first `axes` axes that hold anything but zeros. */
 tops_status selection_of_nonzero(const tops_tensor *x, int axes, selection **out, tops_error *err);
 
-/* The first item of each run that is the same in all the int64 vectors. */
+/* The first item of each run that is the same in all the vectors of ids. */
 tops_status selection_of_runs(tops_tensor *const *keys, int key_arrays, selection **out,
                               tops_error *err);
+/* The same for one vector, whose lowest bits do not count. */
+tops_status selection_of_runs_above(tops_tensor *keys, int ignored_bits, selection **out,
+                                    tops_error *err);
 
 /* The positions of the non-zero elements of x. */
 tops_status selection_positions(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,

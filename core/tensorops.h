@@ -33,6 +33,7 @@ extern "C" {
 #include "tensorops/text.h"
 
 #include "tensorops/files.h"
+#include "tensorops/order.h"
 #include "tensorops/tables.h"
 
 #ifdef __cplusplus

@@ -112,17 +112,22 @@ CPU_PRIMITIVE(mark_nonzero)
     return TOPS_OK;
 }
 
+INLINE void flag_changes(bool wide, id_array keys, range among, int ignored_bits, uint8_t *flags)
+{
+    keys.wide = wide;
+    for (int64_t i = among.begin; i < among.end; i++)
+        flags[i] |= (id_at(keys, i) ^ id_at(keys, i - 1)) >> ignored_bits != 0;
+}
+
 INLINE void mark_runs_tile(const void *context, tile part)
 {
     const mark_runs_job *job = context;
     for (int64_t word = part.rows.begin; word < part.rows.end; word++) {
         int64_t first = word * MARK_WORD, count = least(MARK_WORD, job->marked.count - first);
         uint8_t flags[MARK_WORD] = {0};
-        for (int array = 0; array < job->key_arrays; array++) {
-            const int64_t *keys = job->keys[array] + first;
-            for (int64_t i = word == 0; i < count; i++)
-                flags[i] |= keys[i] != keys[i - 1];
-        }
+        for (int array = 0; array < job->key_arrays; array++)
+            WITH_FLAG(flag_changes, job->keys[array].wide, ids_from(job->keys[array], first),
+                      (range){word == 0, count}, job->ignored_bits, flags);
         job->marked.words[word] = pack_flags(flags) | (word == 0);
     }
 }

@@ -58,7 +58,7 @@ static void insertion_sort(pairs all, int64_t count)
 {
     for (int64_t i = 1; i < count; i++) {
         int64_t key = id_at(all.keys, i), payload = id_at(all.payload, i), at = i;
-        for (; at > 0 && id_at(all.keys, at - 1) > key; at--) {
+        for (; at > 0 && (uint64_t)id_at(all.keys, at - 1) > (uint64_t)key; at--) {
             id_store(all.keys, at, id_at(all.keys, at - 1));
             id_store(all.payload, at, id_at(all.payload, at - 1));
         }
@@ -300,9 +300,13 @@ CPU_PRIMITIVE(sort_pairs)
         bucket next = left.buckets[--left.count];
         SCRATCH keys = {0};
         SCRATCH payload = {0};
-        TRY(scratch_new(on, next.count * id_bytes(sorted.keys), &keys, err));
-        TRY(scratch_new(on, next.count * id_bytes(sorted.payload), &payload, err));
-        pairs src = {{keys.data, sorted.keys.wide}, {payload.data, sorted.payload.wide}};
+        pairs src = given;
+        if (!job->sorted_in_place) {
+            TRY(scratch_new(on, next.count * id_bytes(sorted.keys), &keys, err));
+            TRY(scratch_new(on, next.count * id_bytes(sorted.payload), &payload, err));
+            src.keys.data = keys.data;
+            src.payload.data = payload.data;
+        }
         copy_pairs(src, pairs_from(sorted, next.start), next.count);
         TRY(sort_bucket(on, sorted, src, next, &left, err));
     }

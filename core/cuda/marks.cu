@@ -67,12 +67,14 @@ struct is_nonzero {
     }
 };
 
+template <typename Key>
 struct starts_run {
-    const int64_t *keys;
+    const Key *keys;
+    int ignored_bits;
 
     __device__ bool operator()(int64_t i) const
     {
-        return (keys[i] != keys[i - (i > 0)]) | (i == 0);
+        return ((keys[i] ^ keys[i - (i > 0)]) >> ignored_bits != 0) | (i == 0);
     }
 };
 
@@ -116,11 +118,20 @@ tops_status cuda_mark_nonzero(processor *on, const mark_nonzero_job &job, tops_e
 
 tops_status cuda_mark_runs(processor *on, const mark_runs_job &job, tops_error *err)
 {
+    auto with_test = [&](id_array keys, auto work) {
+        return with_id_type(keys, [&](auto key) {
+            using Key = decltype(key);
+            return work(starts_run<Key>{(const Key *)keys.data, job.ignored_bits});
+        });
+    };
     if (job.key_arrays == 1)
-        return mark(on, job.marked, starts_run{job.keys[0]}, job.total, err);
+        return with_test(job.keys[0],
+                         [&](auto test) { return mark(on, job.marked, test, job.total, err); });
     return mark_flagged(on, job.marked, job.total, err, [&](uint8_t *flags) {
         for (int i = 0; i < job.key_arrays; i++)
-            TRY(flag_items(on, flags, job.marked.count, 1, starts_run{job.keys[i]}, err));
+            TRY(with_test(job.keys[i], [&](auto test) {
+                return flag_items(on, flags, job.marked.count, 1, test, err);
+            }));
         return TOPS_OK;
     });
 }

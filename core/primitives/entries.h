@@ -50,11 +50,12 @@ typedef struct {
     int64_t *total;
 } mark_nonzero_job;
 
-/* Marks the first item, and each that differs from the one before in any of the arrays of keys. */
+/* Marks the first item, and each that differs from the one before in any of the arrays of keys,
+ * above their lowest `ignored_bits`. */
 typedef struct {
     marks marked;
-    const int64_t *keys[TOPS_MAX_AXES];
-    int key_arrays;
+    id_array keys[TOPS_MAX_AXES];
+    int key_arrays, ignored_bits;
     int64_t *total;
 } mark_runs_job;
 

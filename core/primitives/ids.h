@@ -95,12 +95,15 @@ typedef struct {
     int64_t *first_bad;
 } count_ids_job;
 
-/* A stable sort by keys that are not negative and have at most `key_bits` bits, which may be 0.
- * The payload is any 4 or 8 bytes a key. Each output has its input's width. */
+/* A stable sort by keys, read as unsigned, that have at most `key_bits` bits, which may be 0.
+ * The payload is any 4 or 8 bytes a key. Each output has its input's width. Giving
+ * `sorted_in_place`, which starts as false, saves memory: the inputs are then overwritten, and it
+ * is set, without a wait, if the result is in them and not in the outputs. */
 typedef struct {
     id_array sorted_keys, sorted_payload, keys, payload;
     int64_t count;
     int key_bits;
+    bool *sorted_in_place;
 } sort_pairs_job;
 
 #endif

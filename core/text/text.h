@@ -21,6 +21,13 @@ static inline bool text_equal(tops_text a, tops_text b)
     return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
 }
 
+/* By their bytes, as strcmp does it. */
+static inline int text_compare(tops_text a, tops_text b)
+{
+    int order = memcmp(a.bytes, b.bytes, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 /* Unlike isspace, the same in every locale. */
 static inline bool is_ascii_space(char byte)
 {

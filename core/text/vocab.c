@@ -41,8 +41,7 @@ static int compare_rank(const void *first, const void *second)
     const word_entry *a = first, *b = second;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
-    int order = memcmp(a->text.bytes, b->text.bytes, least(a->text.size, b->text.size));
-    return order ? order : (a->text.size > b->text.size) - (a->text.size < b->text.size);
+    return text_compare(a->text, b->text);
 }
 
 /* Moves the words that stay to the front, in order, and gives their number. */

@@ -93,3 +93,13 @@ function Strings:split(separator)
   call.checked(C.tops_strings_split, handle(self), text, pieces, counts)
   return strings.adopt(pieces[0]), tensor.adopt(counts[0])
 end
+
+---Finds the distinct strings.
+---@return tensorops.Strings values In the order of their bytes, which is that of their code points.
+---@return tensorops.Tensor inverse The place of each string among the values.
+---@return tensorops.Tensor counts How often each value occurs.
+function Strings:unique()
+  local values, ids = strings.slots(1), tensor.slots(2)
+  call.checked(C.tops_strings_unique, handle(self), values, ids, ids + 1)
+  return strings.adopt(values[0]), tensor.adopt(ids[0]), tensor.adopt(ids[1])
+end

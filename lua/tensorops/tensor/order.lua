@@ -1,0 +1,83 @@
+-- Sorting and searching. -0.0 equals 0.0, NaN comes last in either direction, and equal numbers
+-- keep their order.
+local args = require("tensorops.args")
+local call = require("tensorops.call")
+local dtypes = require("tensorops.dtypes")
+local operands = require("tensorops.operands")
+local scalar = require("tensorops.scalar")
+local tensor = require("tensorops.classes").tensor
+
+local C, handle = require("tensorops.native").C, tensor.handle
+
+---@class tensorops.Tensor
+local Tensor = tensor.methods
+
+---@class tensorops.SortOptions
+---@field axis? integer
+---@field descending? boolean
+
+---@param axis any
+---@param options any
+---@return integer axis
+---@return boolean descending
+local function direction(axis, options)
+  axis, options = args.positional("axis", axis, options, { "axis", "descending" })
+  return args.int(axis, "axis", -1), args.boolean(options.descending, "descending")
+end
+
+---Sorts along an axis.
+---@param axis? integer|tensorops.SortOptions The last by default.
+---@param options? tensorops.SortOptions
+---@return tensorops.Tensor
+function Tensor:sort(axis, options)
+  return tensor.make(C.tops_tensor_sort, handle(self), direction(axis, options))
+end
+
+---Gives the ids that sort along an axis, as int64.
+---@param axis? integer|tensorops.SortOptions The last by default.
+---@param options? tensorops.SortOptions
+---@return tensorops.Tensor
+function Tensor:argsort(axis, options)
+  return tensor.make(C.tops_tensor_argsort, handle(self), direction(axis, options))
+end
+
+---Finds the distinct elements. All NaNs count as one.
+---@return tensorops.Tensor values A sorted vector.
+---@return tensorops.Tensor inverse The place of each element among the values, in this shape.
+---@return tensorops.Tensor counts How often each value occurs.
+function Tensor:unique()
+  local made = tensor.slots(3)
+  call.checked(C.tops_tensor_unique, handle(self), made, made + 1, made + 2)
+  return tensor.adopt(made[0]), tensor.adopt(made[1]), tensor.adopt(made[2])
+end
+
+---The handle of what is compared with x. Lua's numbers are rounded as a floating x's were.
+---@param values any
+---@param x tensorops.Tensor
+---@return any
+local function comparable(values, x)
+  local dtype = dtypes.codes[x.dtype]
+  local is_floating = dtypes.widest[dtype] ~= C.TOPS_INT64
+  return operands.handle(values, "values", x, is_floating and dtype or nil)
+end
+
+local SIDES = { left = C.TOPS_SIDE_LEFT, right = C.TOPS_SIDE_RIGHT }
+
+---Gives where each value would go in this ascending vector: left of its equals, or right of them.
+---@param values tensorops.TensorLike
+---@param options? { side?: "left"|"right" }
+---@return tensorops.Tensor
+---@overload fun(self, value: tensorops.Scalar, options?: { side?: "left"|"right" }): integer
+function Tensor:searchsorted(values, options)
+  local side = args.choice(args.options(options, { "side" }).side, "side", SIDES, SIDES.left)
+  local places =
+    tensor.make(C.tops_tensor_searchsorted, handle(self), comparable(values, self), side)
+  return scalar.sort_of(values) and places:item() --[[@as any]] or places
+end
+
+---Gives whether each element equals any of the values, which NaN never does.
+---@param values tensorops.TensorLike|tensorops.Scalar
+---@return tensorops.Tensor
+function Tensor:isin(values)
+  return tensor.make(C.tops_tensor_isin, handle(self), comparable(values, self))
+end
