@@ -50,6 +50,29 @@ tops_status offsets_slice(const offsets *all, int64_t start, int64_t stop, offse
     return offsets_adopt(bounds, end - *first_step, out, err);
 }
 
+tops_status offsets_join(const offsets *const *parts, int64_t count, offsets **out, tops_error *err)
+{
+    int64_t joined = 0, total = 0;
+    bool wide = false;
+    for (int64_t i = 0; i < count; i++) {
+        joined += parts[i]->count;
+        wide |= parts[i]->bounds->dtype == TOPS_INT64;
+        REQUIRE(!__builtin_add_overflow(total, parts[i]->total, &total),
+                "the parts are too large for any memory");
+    }
+    OWNED tops_tensor *bounds = NULL;
+    TRY(tensor_new(parts[0]->bounds->on, wide ? TOPS_INT64 : dtype_for_ids(total),
+                   SHAPE(joined + 1), &bounds, err));
+    for (int64_t i = 0, segment = 0, step = 0; i < count; i++) {
+        TRY(RUN(bounds->on, map_ids, .dst = ids_from(tensor_ids(bounds), segment),
+                .a = tensor_ids(parts[i]->bounds), .constant = step, .count = parts[i]->count + 1,
+                .op = IDS_ADD));
+        segment += parts[i]->count;
+        step += parts[i]->total;
+    }
+    return offsets_adopt(bounds, total, out, err);
+}
+
 tops_status offsets_flatten(const offsets *outer, const offsets *inner, offsets **out,
                             tops_error *err)
 {
@@ -118,4 +141,16 @@ tops_status offsets_step_positions(const offsets *o, tops_dtype dtype, tops_tens
                                    tops_error *err)
 {
     return expand(o, true, dtype, out, err);
+}
+
+tops_status offsets_gather_runs(const offsets *into, const tops_tensor *x,
+                                const tops_tensor *starts, tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *rows = NULL;
+    TRY(tensor_new_rows(x, into->total, &rows, err));
+    if (rows->count > 0)
+        TRY(RUN(x->on, copy_segments, .dst = rows->data, .src = x->data,
+                .step_bytes = tensor_bytes_from(x, 1), .into = offsets_segments(into),
+                .sources = tensor_ids(starts), .segment_stride = 1, .step_stride = 1));
+    return GIVE(out, rows);
 }

@@ -42,6 +42,9 @@ tops_status offsets_group(const tops_tensor *ids, const tops_tensor *members, in
 /* The segments start..stop - 1, and the step at which they began. */
 tops_status offsets_slice(const offsets *all, int64_t start, int64_t stop, offsets **out,
                           int64_t *first_step, tops_error *err);
+/* The segments of each of the parts in turn, which are on one device. There is at least one. */
+tops_status offsets_join(const offsets *const *parts, int64_t count, offsets **out,
+                         tops_error *err);
 /* Each of the outer segments as one run of the steps of the inner ones that it holds. */
 tops_status offsets_flatten(const offsets *outer, const offsets *inner, offsets **out,
                             tops_error *err);
@@ -64,5 +67,9 @@ tops_status offsets_step_ids(const offsets *o, tops_dtype dtype, tops_tensor **o
                              tops_error *err);
 tops_status offsets_step_positions(const offsets *o, tops_dtype dtype, tops_tensor **out,
                                    tops_error *err);
+
+/* The rows of x that fill `into`: segment i is the run that begins at the trusted row starts[i]. */
+tops_status offsets_gather_runs(const offsets *into, const tops_tensor *x,
+                                const tops_tensor *starts, tops_tensor **out, tops_error *err);
 
 #endif

@@ -241,14 +241,15 @@ VECTORISED(place_tile);
 INLINE void bound_rows_tile(const void *context, tile part)
 {
     const place_marked_job *job = context;
-    int64_t columns = job->cells.sizes[1], bound = 0;
+    int64_t counted = 0, bound = 0;
     for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
-        int64_t start = row * columns;
-        if (row == part.rows.begin || columns > MARK_TILE / 2)
+        int64_t start = marked_row_start(job, row);
+        if (start - counted > MARK_TILE / 2)
             bound = marks_before(&job->marked, start);
         else
-            for (int64_t at = start - columns; at < start; at = next_word(at))
+            for (int64_t at = counted; at < start; at = next_word(at))
                 bound += __builtin_popcountll(marks_from(job->marked.words, at, start));
+        counted = start;
         id_store(job->row_bounds, row, bound);
     }
 }

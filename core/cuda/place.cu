@@ -141,6 +141,6 @@ tops_status cuda_place_marked(processor *on, const place_marked_job &job, tops_e
     if (!job.row_bounds.data)
         return TOPS_OK;
     return for_each(on, job.cells.sizes[0] + 1, err, [=] __device__(int64_t row) {
-        id_store(job.row_bounds, row, marks_before(&job.marked, row * job.cells.sizes[1]));
+        id_store(job.row_bounds, row, marks_before(&job.marked, marked_row_start(&job, row)));
     });
 }

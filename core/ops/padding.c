@@ -126,10 +126,7 @@ static tops_status keep_runs(tops_tensor **items, const tops_tensor *starts, con
                              tops_error *err)
 {
     OWNED tops_tensor *left = NULL;
-    TRY(tensor_new_rows(*items, kept->total, &left, err));
-    TRY(RUN(left->on, copy_segments, .dst = left->data, .src = (*items)->data,
-            .step_bytes = tops_dtype_bytes(left->dtype), .into = offsets_segments(kept),
-            .sources = tensor_ids(starts), .segment_stride = 1, .step_stride = 1));
+    TRY(offsets_gather_runs(kept, *items, starts, &left, err));
     REPLACE(*items, left);
     return TOPS_OK;
 }

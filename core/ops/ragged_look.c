@@ -16,7 +16,7 @@ int64_t tops_ragged_count(const tops_ragged *r)
     return r->level[0]->count;
 }
 
-static tops_status check_level(const tops_ragged *r, int level, tops_error *err)
+tops_status ragged_check_level(const tops_ragged *r, int level, tops_error *err)
 {
     REQUIRE(level >= 0 && level < r->levels,
             "level %d is out of range for %d level%s; levels count from 0", level, r->levels,
@@ -24,9 +24,60 @@ static tops_status check_level(const tops_ragged *r, int level, tops_error *err)
     return TOPS_OK;
 }
 
+/* The first segment whose length differs between as many of each, or NONE. */
+static tops_status first_unlike(const offsets *a, const offsets *b, int64_t *segment,
+                                tops_error *err)
+{
+    *segment = NONE;
+    if (a == b)
+        return TOPS_OK;
+    OWNED tops_tensor *differs = NULL;
+    id_summary summary;
+    TRY(ids_map(IDS_UNEQUAL, a->bounds, b->bounds, TOPS_INT32, &differs, err));
+    TRY(ids_summarize(differs, 0, 0, &summary, err));
+    if (summary.first_outside != NONE)
+        *segment = summary.first_outside - 1;
+    return TOPS_OK;
+}
+
+static tops_status read_length(const offsets *o, int64_t segment, int64_t *length, tops_error *err)
+{
+    int64_t begin, end;
+    TRY(ids_read(o->bounds->on, tensor_ids(o->bounds), segment, &begin, err));
+    TRY(ids_read(o->bounds->on, tensor_ids(o->bounds), segment + 1, &end, err));
+    *length = end - begin;
+    return TOPS_OK;
+}
+
+tops_status ragged_check_alike(const tops_ragged *r, const char *name, const tops_ragged *model,
+                               const char *model_name, int axes, tops_error *err)
+{
+    REQUIRE(r->values->on == model->values->on, "%s is on %s, but %s is on %s; move one with :to()",
+            name, r->values->on->name, model_name, model->values->on->name);
+    REQUIRE(r->levels == model->levels, "%s has %d level%s, but %s has %d", name, r->levels,
+            r->levels == 1 ? "" : "s", model_name, model->levels);
+    REQUIRE(axes == 0 || r->level[0]->count == model->level[0]->count,
+            "%s has %" PRId64 " sequences, but %s has %" PRId64, name, r->level[0]->count,
+            model_name, model->level[0]->count);
+    for (int level = 0; level < least(axes - 1, r->levels); level++) {
+        int64_t sequence, length, wanted;
+        TRY(first_unlike(r->level[level], model->level[level], &sequence, err));
+        if (sequence == NONE)
+            continue;
+        TRY(read_length(r->level[level], sequence, &length, err));
+        TRY(read_length(model->level[level], sequence, &wanted, err));
+        return FAIL(TOPS_BAD_ARGUMENT,
+                    "sequence %" PRId64 "%s has the length %" PRId64 " in %s, but %" PRId64
+                    " in %s",
+                    sequence, ragged_level_phrase("", level, r->levels).text, length, name, wanted,
+                    model_name);
+    }
+    return TOPS_OK;
+}
+
 tops_status ragged_runs(const tops_ragged *r, int level, offsets **out, tops_error *err)
 {
-    TRY(check_level(r, level, err));
+    TRY(ragged_check_level(r, level, err));
     OWNED offsets *runs = tops_retain(r->level[level]);
     for (int inner = level + 1; inner < r->levels; inner++) {
         OWNED offsets *flatter = NULL;
@@ -38,13 +89,13 @@ tops_status ragged_runs(const tops_ragged *r, int level, offsets **out, tops_err
 
 tops_status tops_ragged_offsets(const tops_ragged *r, int level, tops_tensor **out, tops_error *err)
 {
-    TRY(check_level(r, level, err));
+    TRY(ragged_check_level(r, level, err));
     return SHARE(out, r->level[level]->bounds);
 }
 
 tops_status tops_ragged_lengths(const tops_ragged *r, int level, tops_tensor **out, tops_error *err)
 {
-    TRY(check_level(r, level, err));
+    TRY(ragged_check_level(r, level, err));
     return offsets_lengths(r->level[level], TOPS_INT64, out, err);
 }
 

@@ -63,17 +63,23 @@ typedef struct {
  *   positions[n]     the item's position
  *   cells.ids[a][n]  the coordinates of its key: keys[position], or without keys its position
  *   dst[n]           its element of 1, 2, 4, 8 or 16 `item_bytes` from src
- * Without keys, `row_bounds` gets the CSR bounds of the rows of `cells`, which has two axes. */
+ * Without keys, `row_bounds` gets the CSR bounds of the cells.sizes[0] rows of items. The rows are
+ * cells.sizes[1] long, unless `row_starts` gives their bounds among all the items. */
 typedef struct {
     marks marked;
     id_array positions;
     const int64_t *keys;
     coordinates cells;
-    id_array row_bounds;
+    id_array row_bounds, row_starts;
     void *dst;
     const void *src;
     int64_t item_bytes;
 } place_marked_job;
+
+PORTABLE int64_t marked_row_start(const place_marked_job *job, int64_t row)
+{
+    return job->row_starts.data ? id_at(job->row_starts, row) : row * job->cells.sizes[1];
+}
 
 typedef struct {
     int64_t first_bad; /* the first entry with an id out of range, or NONE */

@@ -15,6 +15,11 @@ tops_status tops_forest_from_edges(const tops_tensor *edges, const tops_tensor *
                                    tops_index_dtype index_dtype, tops_forest **out,
                                    tops_error *err);
 
+/* The trees of each part in turn, its nodes numbered on from those of the parts before. Messages
+ * number the parts from 1. */
+tops_status tops_forest_concat(const tops_forest *const *parts, int64_t count, tops_forest **out,
+                               tops_error *err);
+
 tops_status tops_forest_to(const tops_forest *f, tops_device device, tops_forest **out,
                            tops_error *err);
 

@@ -220,6 +220,16 @@ function args.index_dtype(value)
   return args.choice(value, "index_dtype", INDEX_DTYPES, C.TOPS_INDEX_DEFAULT)
 end
 
+local ENDS = { first = C.TOPS_KEEP_FIRST, last = C.TOPS_KEEP_LAST }
+
+---Which end of a sequence stays, as a `tops_keep`.
+---@param value any
+---@param default integer
+---@return integer
+function args.keep(value, default)
+  return args.choice(value, "keep", ENDS, default)
+end
+
 ---A device, as a `tops_device`.
 ---@param value any
 ---@param default? integer

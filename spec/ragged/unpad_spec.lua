@@ -17,6 +17,12 @@ describe("T.unpad", function()
       assert.same({ { 4, 6 }, {}, { 18 } }, r:to_table())
     end)
 
+    it("makes offsets of the width asked for", function()
+      assert.equal("int32", T.unpad(padded(), { 2, 0, 1 }):offsets().dtype)
+      local wide = T.unpad(padded(), { 2, 0, 1 }, { index_dtype = "int64" })
+      assert.same({ "int64", { { 2, 4 }, {}, { 14 } } }, { wide:offsets().dtype, wide:to_table() })
+    end)
+
     it("reads the time layout", function()
       assert.same(
         { { 2, 8 }, {}, { 6 } },

@@ -1,6 +1,7 @@
 -- Forests from parents, from edges and from nested tables.
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
+local entry = require("tensorops.entry")
 local operands = require("tensorops.operands")
 local preorder = require("tensorops.forest.preorder")
 local words = require("tensorops.words")
@@ -80,4 +81,11 @@ function T.tree.from_tables(trees, options)
     labels[node] = type(label) == "string" and label or words.number(label)
   end
   return made, T.strings(labels)
+end
+
+function forest.concat(parts, axis)
+  if axis ~= 0 then
+    entry.fail("forests join only along axis 0, got %d", axis)
+  end
+  return forest.make(C.tops_forest_concat, forest.handles(parts, "parts"), #parts)
 end

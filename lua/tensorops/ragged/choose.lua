@@ -1,8 +1,9 @@
--- Choosing among a ragged's sequences.
+-- Choosing among a ragged's sequences and steps, and joining raggeds.
 local args = require("tensorops.args")
+local operands = require("tensorops.operands")
 local ragged = require("tensorops.classes").ragged
 
-local C = require("tensorops.native").C
+local C, handle = require("tensorops.native").C, ragged.handle
 
 ---@class tensorops.Ragged
 local Ragged = ragged.methods
@@ -12,5 +13,51 @@ local Ragged = ragged.methods
 ---@param stop? integer The end by default.
 ---@return tensorops.Ragged
 function Ragged:rows(start, stop)
-  return ragged.make(C.tops_ragged_rows, ragged.handle(self), args.range(start, stop, #self))
+  return ragged.make(C.tops_ragged_rows, handle(self), args.range(start, stop, #self))
+end
+
+---Copies the outermost sequences that the ids name.
+---@param ids tensorops.TensorLike A vector, in which ids may repeat.
+---@return tensorops.Ragged
+function Ragged:take(ids)
+  return ragged.make(C.tops_ragged_take, handle(self), operands.ids(ids, "ids", self))
+end
+
+---@class tensorops.TruncateOptions
+---@field keep? "first"|"last" Which end of a longer sequence stays; "first" by default.
+---@field level? integer The level whose lengths are cut; 0 by default.
+
+---Cuts each sequence to at most `length`.
+---@param length integer
+---@param options? tensorops.TruncateOptions
+---@return tensorops.Ragged
+function Ragged:truncate(length, options)
+  length, options = args.count(length, "length"), args.options(options, { "keep", "level" })
+  local keep, level =
+    args.keep(options.keep, C.TOPS_KEEP_FIRST), args.int(options.level, "level", 0)
+  return ragged.make(C.tops_ragged_truncate, handle(self), length, keep, level)
+end
+
+---Keeps the steps where the mask is true, or not zero. A sequence that loses them all stays, empty.
+---@param mask tensorops.TensorLike|tensorops.Ragged A vector over the steps, or a ragged like this.
+---@return tensorops.Ragged
+function Ragged:compress(mask)
+  if ragged.is(mask) then
+    return ragged.make(C.tops_ragged_compress_by, handle(self), handle(mask, "mask"))
+  end
+  return ragged.make(C.tops_ragged_compress, handle(self), operands.handle(mask, "mask", self))
+end
+
+---Turns each innermost sequence into its whole windows. Each is one step, of shape `[size, ...]`.
+---@param size integer
+---@param options? { stride?: integer } How far apart the windows start; 1 by default.
+---@return tensorops.Ragged
+function Ragged:windows(size, options)
+  size, options = args.positive(size, "size"), args.options(options, { "stride" })
+  local stride = args.positive(options.stride, "stride", 1)
+  return ragged.make(C.tops_ragged_windows, handle(self), size, stride)
+end
+
+function ragged.concat(parts, axis)
+  return ragged.make(C.tops_ragged_concat, ragged.handles(parts, "parts"), #parts, axis)
 end

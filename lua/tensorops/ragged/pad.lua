@@ -15,25 +15,27 @@ local T = require("tensorops.namespace")
 ---@class tensorops.Ragged
 local Ragged = ragged.methods
 
----@class tensorops.UnpadOptions
+---@class tensorops.LayoutOptions
 ---@field side? "right"|"left" Where the padding is; "right" by default.
 ---@field layout? "batch"|"time" `[B, L, ...]`, the default, or `[L, B, ...]`.
 ---@field normalize? boolean Divides each sequence's steps by its length.
 
----@class tensorops.PadOptions: tensorops.UnpadOptions
+---@class tensorops.UnpadOptions: tensorops.LayoutOptions
+---@field index_dtype? tensorops.IndexDtype
+
+---@class tensorops.PadOptions: tensorops.LayoutOptions
 ---@field value? tensorops.Scalar|tensorops.TensorLike A number, 0 by default, or one step.
 ---@field length? integer|integer[] For every padded level, or by level; the longest by default.
 ---@field multiple_of? integer Rounds the length up.
 ---@field keep? "first"|"last" Which steps of a longer sequence stay. Without it, one is an error.
 ---@field level? integer Pads only this level, each of its sequences as one run of steps.
 
-local UNPAD_OPTIONS = { "side", "layout", "normalize" }
+local UNPAD_OPTIONS = { "side", "layout", "normalize", "index_dtype" }
 local PAD_OPTIONS =
   { "side", "layout", "normalize", "value", "length", "multiple_of", "keep", "level" }
 
 local SIDES = { right = C.TOPS_SIDE_RIGHT, left = C.TOPS_SIDE_LEFT }
 local LAYOUTS = { batch = C.TOPS_LAYOUT_BATCH, time = C.TOPS_LAYOUT_TIME }
-local ENDS = { first = C.TOPS_KEEP_FIRST, last = C.TOPS_KEEP_LAST }
 
 local c_options = native.ctype("tops_pad_options")
 
@@ -48,7 +50,8 @@ local function padding_of(options, known)
   padding.layout = args.choice(options.layout, "layout", LAYOUTS, LAYOUTS.batch)
   padding.normalize = args.boolean(options.normalize, "normalize")
   padding.multiple_of = args.positive(options.multiple_of, "multiple_of", 0)
-  padding.keep = args.choice(options.keep, "keep", ENDS, C.TOPS_KEEP_ALL)
+  padding.keep = args.keep(options.keep, C.TOPS_KEEP_ALL)
+  padding.index_dtype = args.index_dtype(options.index_dtype)
   padding.one_level, padding.level = options.level ~= nil, args.int(options.level, "level", 0)
   if type(options.length) == "table" and #options.length > 0 then
     local lengths, count = args.integers(options.length, "length")
@@ -60,17 +63,27 @@ local function padding_of(options, known)
   return padding, options
 end
 
+---The same with the value, which must suit the ragged.
+---@param r tensorops.Ragged
+---@param options any
+---@param known string[]
+---@return any
+local function filled_padding_of(r, options, known)
+  local padding, given = padding_of(options, known)
+  if scalar.sort_of(given.value) then
+    padding.value = scalar.to_c(given.value, "value")
+  elseif given.value ~= nil then
+    padding.step_value = operands.handle(given.value, "value", r, args.dtype(r.dtype))
+  end
+  return padding
+end
+
 ---Lays the sequences out as a dense batch, and gives their lengths.
 ---@param options? tensorops.PadOptions
 ---@return tensorops.Tensor padded
 ---@return tensorops.Tensor|tensorops.Tensor[] lengths A list by level, if several are padded.
 function Ragged:pad(options)
-  local padding, given = padding_of(options, PAD_OPTIONS)
-  if scalar.sort_of(given.value) then
-    padding.value = scalar.to_c(given.value, "value")
-  elseif given.value ~= nil then
-    padding.step_value = operands.handle(given.value, "value", self, args.dtype(self.dtype))
-  end
+  local padding = filled_padding_of(self, options, PAD_OPTIONS)
   local levels = padding.one_level and 1 or self.levels
   local out, by_level = tensor.slots(1), tensor.slots(levels)
   call.checked(C.tops_ragged_pad, ragged.handle(self), padding, out, by_level)
@@ -86,6 +99,29 @@ end
 ---@return tensorops.Tensor
 function Ragged:mask(options)
   return tensor.make(C.tops_ragged_mask, ragged.handle(self), (padding_of(options, PAD_OPTIONS)))
+end
+
+---Each is `[rows, length]`, and the values go on with the axes of a step.
+---@class tensorops.Packed
+---@field values tensorops.Tensor
+---@field sequence_ids tensorops.Tensor The sequence that each step is from; -1 in the padding.
+---@field positions tensorops.Tensor Each step's position in its sequence; 0 in the padding.
+
+local c_packed = native.ctype("tops_packed")
+
+---Fits the outermost sequences, whole, into rows: longest first, each in the fullest with room.
+---@param length integer
+---@param options? { value?: tensorops.Scalar|tensorops.TensorLike } The padding, as for `pad`.
+---@return tensorops.Packed
+function Ragged:pack(length, options)
+  length = args.positive(length, "length")
+  local padding, packed = filled_padding_of(self, options, { "value" }), c_packed()
+  call.checked(C.tops_ragged_pack, ragged.handle(self), length, padding, packed)
+  return {
+    values = tensor.adopt(packed.values),
+    sequence_ids = tensor.adopt(packed.sequence_ids),
+    positions = tensor.adopt(packed.positions),
+  }
 end
 
 ---Undoes `pad` with the same options, giving a ragged with these offsets at every level.

@@ -2,15 +2,15 @@
 local args = require("tensorops.args")
 local call = require("tensorops.call")
 local class = require("tensorops.class")
+local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local nested = require("tensorops.tensor.nested")
-local tensor = require("tensorops.classes").tensor
 local words = require("tensorops.words")
 
 local new_table = require("table.new")
 
-local C, fail = native.C, entry.fail
+local C, fail, tensor = native.C, entry.fail, classes.tensor
 
 ---@class tensorops
 local T = require("tensorops.namespace")
@@ -18,12 +18,21 @@ local T = require("tensorops.namespace")
 ---@class tensorops.Tensor
 local Tensor = tensor.methods
 
----Joins tensors of one dtype along an axis that they have.
----@param parts tensorops.Tensor[]
----@param axis? tensorops.Axis 0 by default.
----@return tensorops.Tensor
+---Joins tensors or raggeds of one dtype along an axis that they have, or forests end to end.
+---@generic V: tensorops.Value
+---@param parts V[]
+---@param axis? tensorops.Axis 0 by default. For raggeds 0 adds sequences, and 1 makes each longer.
+---@return V
 function T.concat(parts, axis)
-  local handles = tensor.handles(args.list(parts, "parts"), "parts")
+  local first = args.list(parts, "parts")[1]
+  if not tensor.is(first) then
+    for _, kind in pairs(classes) do
+      if kind.concat and kind.is(first) then
+        return kind.concat(parts, (args.axis(axis)))
+      end
+    end
+  end
+  local handles = tensor.handles(parts, "parts")
   return tensor.make(C.tops_tensor_concat, handles, #parts, (args.axis(axis)))
 end
 

@@ -22,7 +22,7 @@ local function group(items, lengths)
   return groups
 end
 
-local function nest(values, levels, step_bytes)
+function ragged.nest(values, levels, step_bytes)
   local items = array.list(values.shape[1], function(step)
     return values.bytes:sub(step * step_bytes + 1, (step + 1) * step_bytes)
   end)
@@ -76,7 +76,7 @@ end
 -- Pads every level. `levels` lists the lengths of each; `filler` is the bytes of a padding step.
 -- Gives the arrays `padded`, `mask` and `kept` (the steps that stay), and the `lengths` by level.
 function ragged.pad(values, levels, filler, options)
-  local items = nest(values, levels, #filler)
+  local items = ragged.nest(values, levels, #filler)
   local slots, shape, lengths = items, { #items }, {}
   for level = 1, #levels do
     shape[level + 1] = padded_length(items, level, options)
