@@ -51,10 +51,14 @@ MMREAD_DENSE = {"SciPy": Route("scipy.io.mmread(path)", SCIPY, "result.sum()")}
 SAVE = Route("T.save(out, matrix)", "local matrix = T.load(path)")
 MMWRITE = {"SciPy": Route("scipy.io.mmwrite(out, m)", f"{SCIPY}; m = scipy.io.mmread(path)")}
 EDGES = Route("T.load(path)", LUA_SUM, "sum(result.cols)")
-READ_CSV = Route("pandas.read_csv(path, sep='\\t', header=None)", "import pandas", "result[1].sum()")
+READ_CSV = Route(
+    "pandas.read_csv(path, sep='\\t', header=None)", "import pandas", "result[1].sum()"
+)
 
 write_real = mtx_of(lambda: matrix(by_column=True))
-write_pattern = mtx_of(lambda: matrix(by_column=True, lower=True), field="pattern", symmetry="symmetric")
+write_pattern = mtx_of(
+    lambda: matrix(by_column=True, lower=True), field="pattern", symmetry="symmetric"
+)
 write_array = mtx_of(lambda: np.random.default_rng(0).random((4000, 2500)))
 
 CASES = [

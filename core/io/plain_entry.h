@@ -41,7 +41,8 @@ INLINE const char *after_plain_value(value_kind kind, const char *at, const char
     return scan_real(&at, end, '.', (double *)value + 1) == NUMBER_OK ? at : NULL;
 }
 
-/* Gives the start of the next line, or NULL if this one is not plain. `last` points at an LF, which stops every scan. `id_count` is the layout's, as a constant. */
+/* Gives the start of the next line, or NULL if this one is not plain. `last` points at an LF, which
+ * stops every scan. `id_count` is the layout's, as a constant. */
 INLINE const char *after_plain_entry(int id_count, const entry_layout *layout, const char *at,
                                      const char *last, int64_t *ids, void *value)
 {
