@@ -13,6 +13,7 @@ static const char *const *const ornaments =
     LIST(" ", NO_BREAK_SPACE, NARROW_SPACE, "+", "-", "−", "(", ")", "%", "$", "€", "£", "¥", "₹");
 static const char *const *const group_marks =
     LIST(",", ".", " ", "'", "’", NO_BREAK_SPACE, NARROW_SPACE);
+static const char *const *const signs = LIST("-", "+");
 static const char *const *const date_marks = LIST("/", ":", ".", ",");
 /* The wide forms start a formula where East Asian input is in use. */
 static const char *const *const formula_starts =
@@ -123,8 +124,31 @@ static bool is_grouped(tops_text text)
 
 bool cell_may_be_grouped(tops_text number)
 {
-    (void)take_start(&number, LIST("-", "+"));
+    (void)take_start(&number, signs);
     return is_grouped(number);
+}
+
+tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES])
+{
+    if (text.size > UNGROUPED_BYTES)
+        return text;
+    const char plain[] = {mark, '\0'};
+    const char *const *marks = mark == ' '    ? spaces
+                               : mark == '\'' ? LIST("'", "’")
+                                              : LIST(plain);
+    tops_text rest = text;
+    (void)take_start(&rest, signs);
+    tops_text first = take_run(&rest, is_digit);
+    if (first.size < 1 || first.size > 3 || first.bytes[0] == '0')
+        return text;
+    char *at = mempcpy(room, text.bytes, rest.bytes - text.bytes);
+    while (take_start(&rest, marks)) {
+        tops_text group = take_run(&rest, is_digit);
+        if (group.size != 3)
+            return text;
+        at = mempcpy(at, group.bytes, group.size);
+    }
+    return text_between(room, mempcpy(at, rest.bytes, rest.size));
 }
 
 cell_look cell_look_of(tops_text text)

@@ -28,6 +28,12 @@ cell_look cell_look_of(tops_text text);
 /* Whether the one mark in a number might as well set off its thousands, as in 1,234 and 12.500. */
 bool cell_may_be_grouped(tops_text number);
 
+enum { UNGROUPED_BYTES = 64 };
+
+/* A number without the marks between its thousands, in `room`; or else the text as it was. A space
+ * stands for no-break spaces too, and an apostrophe for a curly one. */
+tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES]);
+
 /* Gives whether the text is true or false, in any letter case, and if so which. */
 bool cell_is_boolean(tops_text text, bool *value);
 

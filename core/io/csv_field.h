@@ -4,6 +4,7 @@
 
 #include "io/csv_records.h"
 #include "io/table_column.h"
+#include "text/word_table.h"
 
 /* A cell that a later message may cite. */
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     table_column *column; /* NULL if the cells are not wanted */
     bool must_be_empty;   /* the header gives it no name */
 
+    const word_table *missing; /* further spellings of a missing number, or NULL */
+    char thousands;            /* their mark, or 0 */
     char point;       /* the decimal mark; 0 until a cell shows it */
     bool point_known; /* from the options, or from a cell that can be read only one way */
     cited_cell doubtful;
@@ -33,7 +36,12 @@ tops_status csv_field_choose_type(csv_field *f, tops_error *err);
 
 tops_status csv_field_add(csv_field *f, const csv_cell *cell, int64_t line, tops_error *err);
 
+/* These change nothing, and give whether adding the cell would leave the field and the type of its
+ * column as they are. The first is for a column of numbers, and gives the cell as an element. */
+bool csv_field_convert(const csv_field *f, const csv_cell *cell, void *element);
+bool csv_field_keeps_as_text(const csv_field *f, const csv_cell *cell);
+
 /* Fails, and sets the line to blame, if what was read of the fields may have been misread. */
-tops_status csv_fields_check(csv_field *fields, int64_t count, int64_t *line, tops_error *err);
+tops_status csv_fields_check(csv_field *fields, int64_t count, const char *separator, int64_t *line, tops_error *err);
 
 #endif

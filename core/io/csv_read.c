@@ -1,13 +1,16 @@
 /* Reads csv: finds the layout, names the columns, surveys the first rows for their types, and then
  * goes back and reads every row once. */
+#include "io/csv_batch.h"
 #include "io/csv_cells.h"
-#include "io/csv_field.h"
 #include "io/csv_layout.h"
 #include "io/table.h"
 
 typedef struct {
     object header;
     csv_records *records;
+    csv_batch *batch;
+    tops_strings *missing_owner;
+    word_table *missing;
     tops_tensor *field_memory;
     csv_field *fields;
     int64_t width;       /* of `fields` */
@@ -20,6 +23,9 @@ static void csv_table_clear(void *self)
 {
     csv_table *csv = self;
     tops_release(csv->records);
+    tops_release(csv->batch);
+    tops_release(csv->missing_owner);
+    tops_release(csv->missing);
     tops_release(csv->field_memory);
 }
 
@@ -122,15 +128,27 @@ static tops_status connect_fields(tops_table_reader *table, const tops_strings *
 
 /* ---- The types ---- */
 
-static void set_decimal_mark(csv_table *csv, char decimal)
+static tops_status set_notation(csv_table *csv, const tops_csv_options *options, tops_error *err)
 {
-    /* Between commas, a cell such as "1,5" is as likely a list as a number. */
-    if (!decimal && strcmp(csv->records->separator, ",") == 0)
-        decimal = '.';
-    for (int64_t i = 0; i < csv->width; i++) {
-        csv->fields[i].point = decimal;
-        csv->fields[i].point_known = decimal != 0;
+    if (options->missing) {
+        csv->missing_owner = tops_retain(options->missing);
+        TRY(word_table_new(options->missing->count, &csv->missing, err));
+        for (int64_t i = 0; i < options->missing->count; i++)
+            TRY(word_table_add(csv->missing, strings_at(options->missing, i), err));
     }
+    char point = options->dialect.decimal;
+    if (!point && options->thousands == '.')
+        point = ',';
+    /* Between commas, a cell such as "1,5" is as likely a list as a number. */
+    if (!point && (options->thousands == ',' || strcmp(csv->records->separator, ",") == 0))
+        point = '.';
+    for (csv_field *f = csv->fields; f < csv->fields + csv->width; f++) {
+        f->missing = csv->missing;
+        f->thousands = options->thousands;
+        f->point = point;
+        f->point_known = point != 0;
+    }
+    return TOPS_OK;
 }
 
 static tops_status survey(csv_table *csv, tops_error *err)
@@ -176,7 +194,7 @@ static tops_status check_width(const csv_table *csv, tops_error *err)
                 extent, extent == 1 ? "" : "s", source.text, csv->least_width,
                 text_phrase(text_of(r->separator)).text,
                 extent > csv->width ? "; a cell that holds the separator needs quotes" : "",
-                may_be_decimals ? ", as does a decimal comma" : "");
+                may_be_decimals ? ", and decimal commas need decimal = \",\"" : "");
 }
 
 static tops_status add_row(csv_table *csv, tops_error *err)
@@ -217,15 +235,18 @@ static tops_status suggest_skip(const csv_table *csv, tops_status status, tops_e
 static tops_status add_rows(tops_table_reader *table, int64_t limit, tops_error *err)
 {
     csv_table *csv = table->format;
+    csv_records *r = csv->records;
     for (; table->rows < limit; table->rows++, csv->rows++) {
-        TRY(csv_next_record(csv->records, err));
-        if (csv->records->count == 0)
+        int64_t ordinary;
+        TRY(csv_batch_read(csv->batch, limit - table->rows - 1, &ordinary, err));
+        table->rows += ordinary;
+        csv->rows += ordinary;
+        TRY(csv_next_record(r, err));
+        if (r->count == 0)
             break;
-        tops_status status = add_row(csv, err);
-        if (status != TOPS_OK)
-            return suggest_skip(csv, status, err);
+        TRY(suggest_skip(csv, add_row(csv, err), err));
     }
-    return csv_fields_check(csv->fields, csv->width, &csv->records->line, err);
+    return csv_fields_check(csv->fields, csv->width, r->separator, &r->line, err);
 }
 
 static tops_status read_rows(tops_table_reader *table, int64_t limit, tops_error *err)
@@ -250,7 +271,8 @@ static tops_status start(tops_table_reader *table, const tops_csv_options *optio
         csv->first_line = csv->records->line;
     }
     TRY(connect_fields(table, names, err));
-    set_decimal_mark(csv, options->dialect.decimal);
+    TRY(set_notation(csv, options, err));
+    TRY(csv_batch_new(csv->records, csv->fields, csv->width, &csv->batch, err));
     return survey(csv, err);
 }
 
@@ -262,6 +284,9 @@ tops_status tops_open_csv(const char *path, const tops_load_options *options,
     REQUIRE(!csv_options->names ||
                 (csv_options->dialect.no_header && csv_options->names->count > 0),
             "header must name at least one column, of a file that has no header of its own");
+    char thousands = csv_options->thousands;
+    REQUIRE(!thousands || (strchr(",. '", thousands) && thousands != csv_options->dialect.decimal),
+            "thousands must be a comma, a point, a space or an apostrophe, and not the decimal mark");
     OWNED tops_table_reader *table = NULL;
     TRY(table_open(path, options, choice, &table, err));
     TRY(object_new(sizeof(csv_table), csv_table_clear, &table->format, err));

@@ -1,6 +1,6 @@
 #include "io/csv_records.h"
 
-#include "io/csv_cells.h"
+#include "io/csv_cursor.h"
 #include "io/table.h"
 
 enum { BLOCK_BYTES = 1 << 16, MAX_RECORD_MIB = 256 };
@@ -28,28 +28,28 @@ static tops_status append_block(csv_records *r, tops_error *err)
     int64_t used;
     TRY(recoder_append(r->decoder, window, &r->buffer, &used, err));
     reader_skip(r->in, used);
-    if (used == window.size || (used > 0 && !r->drained))
+    if (used > 0 && !r->drained)
         return TOPS_OK;
+    if (used == window.size)
+        return recoder_finish(r->decoder, &r->buffer, err);
     /* What cannot be decoded is reported with its line, once a record reaches this zero. */
     r->drained = true;
     return COLUMN_PUSH(&r->buffer, char, '\0');
 }
 
-/* Doubles what is unread, so that trying a long record again and again takes linear time. */
-static tops_status read_more(csv_records *r, tops_error *err)
+/* Reads until more than `bytes` are unread, or the file ends. */
+static tops_status fill_buffer(csv_records *r, int64_t bytes, tops_error *err)
 {
     column *buffer = &r->buffer;
-    int64_t unread = buffer->size - r->next.offset, limit = (int64_t)MAX_RECORD_MIB << 20;
-    EXPECT(unread <= limit, "the row is longer than the limit of %d MiB; is a quote left open?",
-           MAX_RECORD_MIB);
     if (!r->keeps_all) {
-        memmove(buffer->data, buffer->data + r->next.offset, unread);
-        buffer->size = unread;
+        buffer->size -= r->next.offset;
+        memmove(buffer->data, buffer->data + r->next.offset, buffer->size);
+        r->dropped += r->next.offset;
         r->valid -= r->next.offset;
         r->next.offset = 0;
     }
     r->unreadable = true;
-    while (!r->drained && buffer->size - r->next.offset <= least(2 * unread, limit))
+    while (!r->drained && buffer->size - r->next.offset <= bytes)
         TRY(append_block(r, err));
     TRY(column_reserve(buffer, 1, err));
     TRY(column_reserve(&r->unescaped, buffer->size, err));
@@ -59,6 +59,24 @@ static tops_status read_more(csv_records *r, tops_error *err)
     const char *unchecked = buffer->data + r->valid;
     r->valid +=
         text_valid_size((tops_text){unchecked, strnlen(unchecked, buffer->size - r->valid)});
+    return TOPS_OK;
+}
+
+/* Doubles what is unread, so that trying a long record again and again takes linear time. */
+static tops_status read_more(csv_records *r, tops_error *err)
+{
+    int64_t unread = r->buffer.size - r->next.offset, limit = (int64_t)MAX_RECORD_MIB << 20;
+    EXPECT(unread <= limit, "the row is longer than the limit of %d MiB; is a quote left open?",
+           MAX_RECORD_MIB);
+    return fill_buffer(r, least(2 * unread, limit), err);
+}
+
+tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops_error *err)
+{
+    if (!r->drained && r->buffer.size - r->next.offset <= bytes)
+        TRY(fill_buffer(r, bytes, err));
+    int64_t at_hand = least(r->valid, r->buffer.size - 1) - r->next.offset;
+    *ahead = (tops_text){r->buffer.data + r->next.offset, greatest(least(at_hand, bytes), 0)};
     return TOPS_OK;
 }
 
@@ -109,19 +127,6 @@ void csv_set_separator(csv_records *r, const char *separator)
 
 /* ---- Splitting ---- */
 
-/* A try at one record. It stands if it stops short of the buffer's end, or the file ends there. */
-typedef struct {
-    const char *at, *end;
-    char *unescaped;
-    int64_t line_breaks;
-    enum { WELL_FORMED, QUOTE_LEFT_OPEN, TEXT_AFTER_QUOTE, TOO_MANY_CELLS } fault;
-} cursor;
-
-static inline bool is_line_end(char byte)
-{
-    return byte == '\n' || byte == '\r';
-}
-
 static const char *line_end(const char *at)
 {
     while (!is_line_end(*at))
@@ -129,74 +134,14 @@ static const char *line_end(const char *at)
     return at;
 }
 
-static inline bool ends_cell(const csv_records *r, const char *at)
-{
-    return r->may_end_cell[(unsigned char)*at] &&
-           (r->separator_size == 1 || is_line_end(*at) ||
-            strncmp(at, r->separator, r->separator_size) == 0);
-}
-
-static inline const char *skip_spaces(const csv_records *r, const char *at)
-{
-    while (*at == ' ' || (*at == '\t' && r->separator[0] != '\t'))
-        at++;
-    return at;
-}
-
-static tops_text unescape(cursor *c, const char *at, const char *end)
-{
-    const char *start = c->unescaped;
-    for (; at < end; at += *at == '"' ? 2 : 1)
-        *c->unescaped++ = *at;
-    return text_between(start, c->unescaped);
-}
-
-static tops_text scan_quoted(const csv_records *r, cursor *c)
-{
-    const char *start = c->at + 1, *at = start;
-    bool has_doubled = false;
-    for (;; at++) {
-        if ((unsigned char)*at > '"')
-            continue;
-        if (at == c->end) {
-            c->at = at;
-            c->fault = QUOTE_LEFT_OPEN;
-            return text_between(start, at);
-        }
-        c->line_breaks += *at == '\r' || (*at == '\n' && at[-1] != '\r');
-        if (*at != '"')
-            continue;
-        if (at[1] != '"')
-            break;
-        has_doubled = true;
-        at++;
-    }
-    c->at = ends_cell(r, at + 1) ? at + 1 : skip_spaces(r, at + 1);
-    if (!ends_cell(r, c->at))
-        c->fault = TEXT_AFTER_QUOTE;
-    return has_doubled ? unescape(c, start, at) : text_between(start, at);
-}
-
-static inline tops_text scan_plain(const csv_records *r, cursor *c)
-{
-    const char *start = c->at, *at = start;
-    while (!ends_cell(r, at))
-        at++;
-    c->at = at;
-    return cell_trimmed(text_between(start, at));
-}
-
 /* Stops at the record's line end, or at a fault. */
-static tops_status split(csv_records *r, cursor *c, tops_error *err)
+static tops_status split(csv_records *r, csv_cursor *c, tops_error *err)
 {
     r->cell_memory.size = 0;
     for (r->count = 1;; r->count++) {
-        c->at = skip_spaces(r, c->at);
-        bool quoted = *c->at == '"' && !r->no_quotes;
-        tops_text text = quoted ? scan_quoted(r, c) : scan_plain(r, c);
         TRY(column_reserve(&r->cell_memory, sizeof(csv_cell), err));
         r->cells = (csv_cell *)r->cell_memory.data;
-        r->cells[r->count - 1] = (csv_cell){text, quoted};
+        r->cells[r->count - 1] = csv_scan_cell(r, c);
         r->cell_memory.size += sizeof(csv_cell);
         if (r->count > MAX_COLUMNS)
             c->fault = TOO_MANY_CELLS;
@@ -217,7 +162,7 @@ static tops_status fail_not_text(const csv_records *r, tops_error *err)
         (unsigned char)r->buffer.data[r->valid]);
 }
 
-static tops_status check_record(const csv_records *r, const cursor *c, tops_error *err)
+static tops_status check_record(const csv_records *r, const csv_cursor *c, tops_error *err)
 {
     if (c->at > r->buffer.data + r->valid)
         return fail_not_text(r, err);
@@ -242,15 +187,14 @@ static bool sees_past(const csv_records *r, const char *at)
 
 static void pass_line_end(csv_records *r, const char *at)
 {
-    at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
-    r->next.offset = least(at - r->buffer.data, r->buffer.size);
+    r->next.offset = least(past_line_end(at) - r->buffer.data, r->buffer.size);
     r->next.line++;
 }
 
 static bool is_blank(const csv_records *r)
 {
     for (int64_t i = 0; i < r->count; i++)
-        if (r->cells[i].text.size > 0 || r->cells[i].quoted)
+        if (!csv_cell_is_blank(&r->cells[i]))
             return false;
     return true;
 }
@@ -259,7 +203,8 @@ tops_status csv_next_record(csv_records *r, tops_error *err)
 {
     while (r->next.offset < r->buffer.size || !r->drained) {
         const char *data = r->buffer.data;
-        cursor c = {data + r->next.offset, data + r->buffer.size, r->unescaped.data, 0,
+        /* The try stands if it stops short of the buffer's end, or the file ends there. */
+        csv_cursor c = {data + r->next.offset, data + r->buffer.size, r->unescaped.data, 0,
                     WELL_FORMED};
         r->line = r->next.line;
         TRY(split(r, &c, err));

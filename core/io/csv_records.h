@@ -13,6 +13,11 @@ typedef struct {
     bool quoted;
 } csv_cell;
 
+static inline bool csv_cell_is_blank(const csv_cell *cell)
+{
+    return cell->text.size == 0 && !cell->quoted;
+}
+
 typedef struct {
     int64_t offset, line;
 } csv_place;
@@ -37,8 +42,10 @@ typedef struct {
     recoder *decoder;
     column buffer; /* a line feed follows its bytes */
     int64_t valid; /* how much of it is known to be UTF-8 without zeros */
+    int64_t dropped; /* the bytes that came before it */
     bool drained;
-    column cell_memory, unescaped;
+    column cell_memory;
+    column unescaped; /* has as much room as the buffer has bytes */
 } csv_records;
 
 /* Borrows the reader. The encoding may be NULL. */
@@ -51,6 +58,9 @@ void csv_set_separator(csv_records *r, const char *separator);
 
 /* Passes over records in which nothing is written, not even a pair of quotes. */
 tops_status csv_next_record(csv_records *r, tops_error *err);
+
+/* Shows up to `bytes` of unread UTF-8, and never the last byte of the buffer. */
+tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops_error *err);
 
 /* A line as it stands, or NULL bytes at the end of the file. */
 tops_status csv_next_line(csv_records *r, tops_text *line, tops_error *err);

@@ -48,6 +48,15 @@ tops_status recoder_append(recoder *r, tops_text part, column *out, int64_t *use
     return TOPS_OK;
 }
 
+tops_status recoder_finish(recoder *r, column *out, tops_error *err)
+{
+    TRY(column_reserve(out, SPARE_BYTES, err));
+    char *end = out->data + out->size;
+    (void)iconv(r->converter, NULL, NULL, &end, &(size_t){SPARE_BYTES});
+    out->size = end - out->data;
+    return TOPS_OK;
+}
+
 tops_status recoder_convert(recoder *r, tops_text text, tops_text *converted, tops_error *err)
 {
     int64_t used;

@@ -16,4 +16,7 @@ tops_status recoder_convert(recoder *r, tops_text text, tops_text *converted, to
  * of the part's size, at a character that is cut off or cannot be converted. */
 tops_status recoder_append(recoder *r, tops_text part, column *out, int64_t *used, tops_error *err);
 
+/* After the last part: appends a letter that was held back in case an accent followed it. */
+tops_status recoder_finish(recoder *r, column *out, tops_error *err);
+
 #endif

@@ -1,9 +1,9 @@
 /* Reads JSON Lines: Jansson parses each line, and its members go to the columns of their names. */
+#include "io/json.h"
+#include "io/neutral_locale.h"
 #include "io/number_text.h"
 #include "io/table.h"
 #include "primitives/numbers.h"
-
-#include <jansson.h>
 
 /* A few bytes can add a column that every row lacks. This bounds the memory that they can cost. */
 enum { FREE_GAPS = 1 << 22, MOST_GAPS_A_VALUE = 1000 };
@@ -26,41 +26,27 @@ static void jsonl_table_clear(void *self)
 
 /* ---- Values ---- */
 
-static tops_text text_in(const json_t *string)
-{
-    return (tops_text){json_string_value(string), (int64_t)json_string_length(string)};
-}
-
 static tops_status refuse(const table_column *c, const json_t *value, tops_error *err)
 {
     static const char *const kinds[] = {
         [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list", [JSON_INTEGER] = "a number",
         [JSON_REAL] = "a number",    [JSON_TRUE] = "true",    [JSON_FALSE] = "false"};
-    phrase found = json_is_string(value) ? text_phrase(text_in(value)) : (phrase){0};
+    phrase found = json_is_string(value) ? text_phrase(json_text(value)) : (phrase){0};
     return table_column_refuse(c, *found.text ? found.text : kinds[json_typeof(value)], err);
-}
-
-static int append_dumped(const char *bytes, size_t size, void *target)
-{
-    tops_error ignored;
-    return column_append(target, bytes, (int64_t)size, &ignored) == TOPS_OK ? 0 : -1;
 }
 
 /* Where text was asked for, any other value is given as its JSON. */
 static tops_status add_text(table_column *c, const json_t *value, tops_error *err)
 {
     if (json_is_string(value))
-        return text_column_push(&c->text, text_in(value), err);
+        return text_column_push(&c->text, json_text(value), err);
     if (!c->asked)
         return refuse(c, value, err);
     char number[NUMBER_TEXT_BYTES], *end = number;
     if (json_is_real(value))
         end = format_real(number, json_real_value(value), TOPS_FLOAT64);
     TRY(text_column_push(&c->text, text_between(number, end), err));
-    if (end == number &&
-        json_dump_callback(value, append_dumped, &c->text.bytes, JSON_COMPACT | JSON_ENCODE_ANY))
-        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
-    return TOPS_OK;
+    return end == number ? json_print(value, &c->text.bytes, err) : TOPS_OK;
 }
 
 static tops_status add_scalar(table_column *c, const json_t *value, tops_error *err)
@@ -69,7 +55,7 @@ static tops_status add_scalar(table_column *c, const json_t *value, tops_error *
         return table_column_add_missing(c, text_of(""), err);
     if (json_is_string(value) && c->asked) {
         bool is_number;
-        TRY(table_column_add_written(c, text_in(value), '.', &is_number, err));
+        TRY(table_column_add_written(c, json_text(value), '.', &is_number, err));
         return is_number ? TOPS_OK : refuse(c, value, err);
     }
     if (!json_is_number(value) && !json_is_boolean(value))
@@ -174,9 +160,8 @@ static tops_status note_key(tops_table_reader *table, tops_text key, tops_error 
          word_table_find(table->typed_names, key) == NONE))
         return TOPS_OK;
     json_t *copy = json_stringn_nocheck(key.bytes, key.size);
-    if (json_array_append_new(jsonl->key_owner, copy) != 0)
-        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
-    return word_table_add(jsonl->keys, text_in(copy), err);
+    TRY(json_push(jsonl->key_owner, copy, err));
+    return word_table_add(jsonl->keys, json_text(copy), err);
 }
 
 static tops_status add_row(tops_table_reader *table, json_t *row, tops_error *err)
@@ -291,6 +276,7 @@ static tops_status add_typed_columns(tops_table_reader *table, tops_error *err)
 
 static tops_status read_rows(tops_table_reader *table, int64_t limit, tops_error *err)
 {
+    USE_NEUTRAL_LOCALE;
     const jsonl_table *jsonl = table->format;
     if (table->chunk_rows > 0 && !table->settled)
         TRY(survey(table, err));
@@ -317,7 +303,7 @@ tops_status tops_open_jsonl(const char *path, const tops_load_options *options,
     TRY(object_new(sizeof(jsonl_table), jsonl_table_clear, &table->format, err));
     table->read_rows = read_rows;
     jsonl_table *jsonl = table->format;
-    jsonl->key_owner = json_array();
+    TRY(json_give(&jsonl->key_owner, json_array(), err));
     TRY(word_table_new(0, &jsonl->keys, err));
     return GIVE(out, table);
 }

@@ -1,11 +1,10 @@
 /* Writes JSON Lines. Jansson writes the strings; its numbers would have 17 digits where 2 do. */
+#include "io/json.h"
 #include "io/number_text.h"
 #include "io/table.h"
 #include "io/writer.h"
 #include "ops/ragged.h"
 #include "primitives/numbers.h"
-
-#include <jansson.h>
 
 static tops_status check_columns(const host_table *table, tops_error *err)
 {
@@ -29,12 +28,8 @@ static tops_status put(column *line, const char *text, tops_error *err)
 
 static tops_status put_string(column *line, tops_text text, tops_error *err)
 {
-    int64_t most = (int64_t)strlen("\\u0000") * text.size + 2;
-    TRY(column_reserve(line, most, err));
     json_auto_t *string = json_stringn_nocheck(text.size > 0 ? text.bytes : "", text.size);
-    size_t size = json_dumpb(string, line->data + line->size, most, JSON_ENCODE_ANY);
-    line->size += (int64_t)size;
-    return size > 0 ? TOPS_OK : FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
+    return json_print(string, line, err);
 }
 
 static tops_status put_number(column *line, const tops_tensor *x, int64_t position, tops_error *err)
@@ -47,8 +42,7 @@ static tops_status put_number(column *line, const tops_tensor *x, int64_t positi
     return TOPS_OK;
 }
 
-/* Item `position` at a depth that counts a ragged's levels and then the further axes of its values.
- */
+/* Item `position` at a depth that counts a ragged's levels and then the values' further axes. */
 static tops_status put_nested(column *line, const tops_column *c, int depth, int64_t position,
                               tops_error *err)
 {

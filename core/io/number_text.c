@@ -76,6 +76,11 @@ static inline bool round_quickly(uint64_t digits, int64_t power, double *value)
     return true;
 }
 
+/* A double holds this many digits exactly, and these powers, so one division rounds rightly. */
+enum { SHORT_DIGITS = 15 };
+static const double short_powers[SHORT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
 static inline bool is_digit(char byte)
 {
     return (unsigned char)(byte - '0') < 10;
@@ -208,7 +213,9 @@ number_outcome scan_real(const char **at, const char *end, char point, double *v
         *at = stop;
         int64_t power = scan_exponent(at, end) - decimals;
         bool fits = whole + decimals <= MOST_DIGITS || has_few_digits(start, stop);
-        if (!fits || !round_quickly(digits, power, &size)) {
+        if (whole + decimals <= SHORT_DIGITS && power == -decimals) {
+            size = (double)(int64_t)digits / short_powers[decimals];
+        } else if (!fits || !round_quickly(digits, power, &size)) {
             size = round_surely(text_between(start, stop), power);
             if (isinf(size))
                 return NUMBER_OUT_OF_RANGE;

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* Up to here, a double holds every integer. */
-static const int64_t longest_exact = INT64_C(1) << 53;
-
 void table_column_empty(table_column *c)
 {
     slot_release(&c->result.tensor);
@@ -93,51 +90,49 @@ tops_status table_column_start_numbers(table_column *c, tops_dtype dtype, tops_e
 
 static bool is_long(int64_t integer)
 {
-    return integer > longest_exact || integer < -longest_exact;
+    return integer > LONGEST_EXACT || integer < -LONGEST_EXACT;
 }
 
 static tops_status turn_to_floats(table_column *c, tops_error *err)
 {
-    if (c->long_id != 0)
-        return fail_long_id(c, c->long_id, err);
     for (int64_t at = 0; at < c->numbers.size; at += sizeof(int64_t)) {
         int64_t integer;
         memcpy(&integer, c->numbers.data + at, sizeof integer);
+        if (is_long(integer))
+            return fail_long_id(c, integer, err);
         memcpy(c->numbers.data + at, &(double){(double)integer}, sizeof(double));
     }
     c->dtype = TOPS_FLOAT64;
     return TOPS_OK;
 }
 
-/* Refuses a value that is out of the dtype's range, or that a float may have rounded on the way. */
+/* Gives false for a value out of the dtype's range, or that a float may have rounded on the way. */
+static bool store_element(void *element, tops_dtype dtype, tops_scalar value)
+{
+    number_store(element, dtype, 0, value);
+    return dtype_is_floating(dtype)
+               ? isinf(scalar_real(value)) || !isinf(number_at(element, dtype, 0).real)
+               : dtype_holds(dtype, value) && fabs(value.real) < (double)LONGEST_EXACT;
+}
+
 static tops_status store_checked(table_column *c, tops_scalar value, tops_error *err)
 {
     int bytes = tops_dtype_bytes(c->dtype);
     TRY(column_reserve(&c->numbers, bytes, err));
-    char *end = c->numbers.data + c->numbers.size;
-    number_store(end, c->dtype, 0, value);
-    bool holds = dtype_is_floating(c->dtype)
-                     ? isinf(scalar_real(value)) || !isinf(number_at(end, c->dtype, 0).real)
-                     : dtype_holds(c->dtype, value) && fabs(value.real) < (double)longest_exact;
-    if (!holds)
+    if (!store_element(c->numbers.data + c->numbers.size, c->dtype, value))
         return fail_to_hold(c, value, err);
     c->numbers.size += bytes;
     return TOPS_OK;
 }
 
-static inline tops_status add_integer(table_column *c, int64_t value, tops_error *err)
+static tops_status add_integer(table_column *c, int64_t value, tops_error *err)
 {
-    if (c->dtype == TOPS_INT64) {
-        if (is_long(value))
-            c->long_id = value;
-        return COLUMN_PUSH(&c->numbers, int64_t, value);
-    }
-    if (is_long(value) && !c->asked)
+    if (is_long(value) && c->dtype != TOPS_INT64 && !c->asked)
         return fail_long_id(c, value, err);
     return store_checked(c, integer_scalar(value), err);
 }
 
-static inline tops_status add_real(table_column *c, double value, tops_error *err)
+static tops_status add_real(table_column *c, double value, tops_error *err)
 {
     if (c->dtype == TOPS_INT64 && !c->settled)
         TRY(turn_to_floats(c, err));
@@ -168,24 +163,40 @@ static tops_status fail_out_of_range(const table_column *c, tops_text text, tops
                 dtype == TOPS_INT64 ? " to keep every digit, or \"float64\" to round" : "");
 }
 
+bool table_column_convert(const table_column *c, tops_text text, char point, void *element)
+{
+    int64_t integer = 0;
+    double real = 0;
+    if (!dtype_is_floating(c->dtype))
+        return parse_integer(text, &integer) == NUMBER_OK &&
+               store_element(element, c->dtype, integer_scalar(integer));
+    if (parse_real(text, point, &real) != NUMBER_OK)
+        return false;
+    bool may_be_long_id = !c->asked && fabs(real) >= (double)LONGEST_EXACT &&
+                          parse_integer(text, &integer) != NUMBER_MALFORMED;
+    return !may_be_long_id && store_element(element, c->dtype, real_scalar(real));
+}
+
 tops_status table_column_add_written(table_column *c, tops_text text, char point, bool *is_number,
                                      tops_error *err)
 {
     if (c->content == HOLDS_BLANKS)
         TRY(table_column_start_numbers(c, TOPS_INT64, err));
     *is_number = true;
-    double real = 0;
-    bool has_floats = c->dtype != TOPS_INT64 && dtype_is_floating(c->dtype);
-    if (has_floats && parse_real(text, point, &real) == NUMBER_OK &&
-        (c->asked || fabs(real) < (double)longest_exact))
-        return add_real(c, real, err);
+    int bytes = tops_dtype_bytes(c->dtype);
+    TRY(column_reserve(&c->numbers, bytes, err));
+    if (table_column_convert(c, text, point, c->numbers.data + c->numbers.size)) {
+        c->numbers.size += bytes;
+        return TOPS_OK;
+    }
 
     int64_t integer = 0;
     number_outcome outcome = parse_integer(text, &integer);
     if (outcome == NUMBER_OK)
         return add_integer(c, integer, err);
     if (outcome == NUMBER_OUT_OF_RANGE)
-        return fail_out_of_range(c, text, has_floats && c->asked ? c->dtype : TOPS_INT64, err);
+        return fail_out_of_range(c, text, c->asked ? c->dtype : TOPS_INT64, err);
+    double real = 0;
     outcome = parse_real(text, point, &real);
     if (outcome == NUMBER_OUT_OF_RANGE)
         return fail_out_of_range(c, text, TOPS_FLOAT64, err);

@@ -7,6 +7,9 @@
 
 enum { MAX_LIST_DEPTH = 8 };
 
+/* Up to here, a double holds every integer. */
+#define LONGEST_EXACT (INT64_C(1) << 53)
+
 /* A blank column has had only missing values. It keeps them as text, in case it turns out to be. */
 typedef enum { HOLDS_BLANKS, HOLDS_NUMBERS, HOLDS_TEXT } column_content;
 
@@ -16,7 +19,6 @@ typedef struct {
     tops_dtype dtype;
     bool asked;      /* the user chose the type */
     bool settled;    /* the type can no longer change */
-    int64_t long_id; /* an integer in `numbers` that is too long for a float, or 0 */
     column numbers;
     text_column text;
     int levels;                     /* of lists around the numbers */
@@ -34,8 +36,7 @@ phrase table_column_option(const table_column *c, const char *type);
 /* Fails because the column cannot take what was `found`, and proposes reading it as text. */
 tops_status table_column_refuse(const table_column *c, const char *found, tops_error *err);
 
-/* Makes a blank column one of numbers: of `dtype`, or of float64 if it has blanks to turn to NaN.
- */
+/* Makes a blank column one of numbers: of `dtype`, or of float64 if it has blanks for NaN. */
 tops_status table_column_start_numbers(table_column *c, tops_dtype dtype, tops_error *err);
 
 /* To a column that is blank or holds numbers. */
@@ -48,6 +49,9 @@ tops_status table_column_add_missing(table_column *c, tops_text spelling, tops_e
  * text is no number. `point` is its decimal mark. */
 tops_status table_column_add_written(table_column *c, tops_text text, char point, bool *is_number,
                                      tops_error *err);
+
+/* Gives the text as an element of a column of numbers, if the column can take it just as it is. */
+bool table_column_convert(const table_column *c, tops_text text, char point, void *element);
 
 static inline int64_t table_column_texts(const table_column *c)
 {

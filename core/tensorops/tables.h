@@ -27,8 +27,7 @@ enum { TOPS_COLUMN_OF_STRINGS = -1 };
 /* All zeros reads every column whole, with the types that its values suggest. */
 typedef struct {
     const tops_strings *columns; /* which to read, and in what order */
-    const tops_strings
-        *typed; /* the columns that `types` speaks of; if NULL, types[0] is for all */
+    const tops_strings *typed;   /* which `types` speaks of; if NULL, types[0] is for all */
     const int32_t *types;
     int64_t chunk_rows;
 } tops_table_options;
@@ -39,6 +38,8 @@ typedef struct {
     bool surely_header;        /* even if it holds only numbers */
     const int64_t *skip; /* the lines before the table; if NULL, a plain title is passed over */
     bool no_quotes;      /* a quotation mark is a character like any other */
+    const tops_strings *missing; /* spellings of a missing number, beside the usual ones */
+    char thousands;              /* their mark: a comma, a point, a space or an apostrophe */
 } tops_csv_options;
 
 tops_status tops_open_csv(const char *path, const tops_load_options *options,

@@ -12,7 +12,23 @@ local C = native.C
 
 local c_dialect, c_options = native.ctype("tops_csv_dialect"), native.ctype("tops_csv_options")
 
-local DECIMALS = { ["."] = ("."):byte(), [","] = (","):byte() }
+local DECIMALS, THOUSANDS = { ".", "," }, { ",", ".", " ", "'" }
+
+---The byte of one of the marks, or 0 for nil.
+---@param value any
+---@param name string
+---@param marks string[]
+---@return integer
+local function optional_mark(value, name, marks)
+  local bytes = {}
+  for _, mark in ipairs(marks) do
+    bytes[mark] = mark:byte()
+  end
+  if value ~= nil and not bytes[value] then
+    entry.fail("%s must be %s, got %s", name, words.alternatives(marks), class.phrase(value))
+  end
+  return bytes[value] or 0
+end
 
 ---@param value any
 ---@param name string
@@ -43,10 +59,7 @@ local function dialect_of(options, prefers_tabs)
   local dialect = c_dialect({ prefers_tabs = prefers_tabs, no_header = options.header == false })
   dialect.separator = optional_c_string(options.separator, "separator")
   dialect.encoding = optional_c_string(options.encoding, "encoding")
-  if options.decimal ~= nil and not DECIMALS[options.decimal] then
-    entry.fail('decimal must be "." or ",", got %s', class.phrase(options.decimal))
-  end
-  dialect.decimal = DECIMALS[options.decimal] or 0
+  dialect.decimal = optional_mark(options.decimal, "decimal", DECIMALS)
   return dialect
 end
 
@@ -62,6 +75,11 @@ local function load_options_of(options, prefers_tabs)
   csv.surely_header = options.header == true
   csv.skip = entry.keep(args.optional_count(options.skip, "skip"))
   csv.no_quotes = options.quotes ~= nil and not args.boolean(options.quotes, "quotes")
+  csv.thousands = optional_mark(options.thousands, "thousands", THOUSANDS)
+  if options.missing ~= nil then
+    local missing = options.missing
+    csv.missing = convert.handle(type(missing) == "string" and { missing } or missing, "missing")
+  end
   return csv
 end
 
@@ -79,6 +97,7 @@ local function format(extension, prefers_tabs)
     -- stylua: ignore
     load_options = {
       "columns", "dtypes", "separator", "header", "skip", "decimal", "encoding", "quotes",
+      "missing", "thousands",
     },
     save_options = { "columns", "separator", "header", "decimal", "encoding", "escape" },
     open = open,
