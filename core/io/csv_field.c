@@ -88,12 +88,10 @@ static bool is_numeric(const csv_field *f)
 tops_status csv_field_choose_type(csv_field *f, tops_error *err)
 {
     table_column *c = f->column;
-    if (c->asked)
-        return TOPS_OK;
-    if (is_numeric(f))
+    if (!c->asked && is_numeric(f))
         TRY(table_column_start_numbers(
             c, f->has_fractions || f->has_missing ? TOPS_FLOAT64 : TOPS_INT64, err));
-    else if (f->words > 0)
+    else if (!c->asked && f->words > 0)
         c->content = HOLDS_TEXT;
     /* Text is counted anew as it is read, to the end of the file. */
     f->numbers = f->words = f->repeats = 0;

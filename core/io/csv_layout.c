@@ -21,6 +21,7 @@ typedef struct {
     int64_t cells;
     int64_t extent; /* the cells up to the last that is not empty */
     int64_t filled, numbers;
+    bool has_stray_quote; /* as when a quoted cell is cut by the wrong separator */
 } row_shape;
 
 /* The first rows, as one separator would cut them. */
@@ -40,6 +41,8 @@ static row_shape shape_of(const csv_records *r, csv_place place)
         cell_look look = cell_look_of(r->cells[i].text);
         row.extent = i + 1;
         row.filled++;
+        row.has_stray_quote |=
+            !r->cells[i].quoted && memchr(r->cells[i].text.bytes, '"', r->cells[i].text.size);
         row.numbers += look == CELL_INTEGER || look == CELL_REAL;
     }
     return row;
@@ -92,6 +95,15 @@ static bool starts_table(const sample *s, int first)
 
 /* ---- A table at the top ---- */
 
+/* Counts the rows that do not fit, and to break a tie those with stray quotes. */
+static int demerits(const sample *s)
+{
+    int sum = misfits_after(s, 0) * (SAMPLE_ROWS + 1);
+    for (int i = 0; i < s->count; i++)
+        sum += s->rows[i].has_stray_quote;
+    return sum;
+}
+
 static tops_status choose_among(const sample *samples, int count, const sample **choice,
                                 tops_error *err)
 {
@@ -99,7 +111,7 @@ static tops_status choose_among(const sample *samples, int count, const sample *
     for (const sample *s = samples; s < samples + count; s++) {
         if (!starts_table(s, 0))
             continue;
-        int lead = best ? misfits_after(best, 0) - misfits_after(s, 0) : 1;
+        int lead = best ? demerits(best) - demerits(s) : 1;
         if (lead > 0) {
             best = s;
             rival = NULL;
@@ -138,24 +150,29 @@ static bool is_under_plain_title(const sample *s, int header)
 static tops_status pass_title(csv_records *r, const sample *samples, int count,
                               const sample **choice, tops_error *err)
 {
-    for (int i = 0; i < count; i++) {
-        const sample *s = &samples[i];
-        int header = late_header(s);
-        if (header == NONE)
+    /* Decimal commas make a table too, but one that starts later than the true header. */
+    const sample *best = NULL;
+    int header = NONE;
+    for (const sample *s = samples; s < samples + count; s++) {
+        int row = late_header(s);
+        if (row == NONE || (s - samples >= USUAL_SEPARATORS && !is_under_plain_title(s, row)))
             continue;
-        if (is_under_plain_title(s, header)) {
-            r->next = s->rows[header].place;
-            *choice = s;
-            return TOPS_OK;
+        if (!best || s->rows[row].line < best->rows[header].line) {
+            best = s;
+            header = row;
         }
-        r->line = s->rows[0].line;
-        int64_t line = s->rows[header].line;
-        EXPECT(i >= USUAL_SEPARATORS,
-               "this line does not fit the %" PRId64 " columns from line %" PRId64
-               " on; pass skip = %" PRId64
-               " if the header is there, under a title, or skip = 0 if it is here",
-               s->rows[header].extent, line, line - 1);
     }
+    if (!best)
+        return TOPS_OK;
+    const row_shape *names = &best->rows[header];
+    r->line = best->rows[0].line;
+    EXPECT(is_under_plain_title(best, header),
+           "this line does not fit the %" PRId64 " columns from line %" PRId64
+           " on; pass skip = %" PRId64
+           " if the header is there, under a title, or skip = 0 if it is here",
+           names->extent, names->line, names->line - 1);
+    r->next = names->place;
+    *choice = best;
     return TOPS_OK;
 }
 
