@@ -1,5 +1,6 @@
 /* libFuzzer's target for every format: see tools/fuzz. A file may be refused, but it may not cause
  * a bad access, a leak or a long wait. */
+#include "table_input.h"
 #include "tensorops.h"
 #include "zip_input.h"
 
@@ -132,6 +133,47 @@ static bool copy_safetensors(const char *from, const char *to)
            saved(tops_save_safetensors(to, tops_bundle_root(bundle), &err));
 }
 
+/* Reads every chunk, and copies the first. Tables that no file can hold are not copied. */
+static bool copy_table(const char *from, const char *to, bool is_csv, unsigned variant)
+{
+    enum { MOST_COLUMNS = 64 };
+    HELD tops_table_reader *table = NULL;
+    int64_t rows, count = 0;
+    if (open_varied_table(from, is_csv, variant, &options, &table, &err) != TOPS_OK ||
+        tops_table_read(table, &rows, &err) != TOPS_OK)
+        return false;
+    tops_column columns[MOST_COLUMNS];
+    for (; count < MOST_COLUMNS && tops_table_column(table, count); count++)
+        columns[count] = *tops_table_column(table, count);
+    tops_status status = is_csv
+                             ? tops_save_csv(to, columns, count, &(tops_csv_dialect){0}, true, &err)
+                             : tops_save_jsonl(to, columns, count, &err);
+    bool copied = count > 0 && !(status != TOPS_OK && strstr(err.message, "infinity")) &&
+                  saved(status);
+    while (rows > 0 && tops_table_read(table, &rows, &err) == TOPS_OK)
+        continue;
+    return copied;
+}
+
+/* Each file is read plainly, and with the options that its size chooses. */
+static void fuzz_table(bool is_csv)
+{
+    unsigned variants[] = {0, (unsigned)lseek(input, 0, SEEK_END)};
+    for (int i = 0; i < 2; i++)
+        if (copy_table(path, scratch_path, is_csv, variants[i]))
+            require(copy_table(scratch_path, "/dev/null", is_csv, 0), err.message);
+}
+
+static void fuzz_csv(void)
+{
+    fuzz_table(true);
+}
+
+static void fuzz_jsonl(void)
+{
+    fuzz_table(false);
+}
+
 /* Whatever loads must save, and then load again. */
 #define FUZZ_BY_COPYING(name)                                                                      \
     static void fuzz_##name(void)                                                                  \
@@ -153,7 +195,7 @@ static const struct {
     const char *name;
     void (*run)(void);
 } formats[] = {
-    {"conllu", fuzz_conllu}, {"edges", fuzz_edges},   {"lines", fuzz_lines},
+    {"conllu", fuzz_conllu}, {"csv", fuzz_csv}, {"edges", fuzz_edges}, {"jsonl", fuzz_jsonl},   {"lines", fuzz_lines},
     {"mtx", fuzz_mtx},       {"newick", fuzz_newick}, {"npy", fuzz_npy},
     {"npz", fuzz_npz},       {"ptb", fuzz_ptb},       {"safetensors", fuzz_safetensors},
 };

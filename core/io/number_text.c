@@ -1,6 +1,7 @@
 #include "io/number_text.h"
 
 #include "dtype.h"
+#include "io/digits.h"
 #include "primitives/numbers.h"
 
 #include <float.h>
@@ -125,15 +126,11 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
 /* The same, eight at a time: fractions tend to be long. */
 static inline const char *scan_many_digits(const char *at, const char *end, uint64_t *number)
 {
-    const uint64_t each_byte = UINT64_MAX / 0xFF;
-    for (uint64_t word; end - at >= 8; at += 8) {
-        memcpy(&word, at, sizeof word);
-        word ^= '0' * each_byte;
-        if ((word | (word + 6 * each_byte)) & 0xF0 * each_byte)
-            break;
-        word = (10 * word + (word >> 8)) & 0x00FF00FF00FF00FF;
-        word = (100 * word + (word >> 16)) & 0x0000FFFF0000FFFF;
-        *number = *number * 100000000 + (uint32_t)(10000 * word + (word >> 32));
+    for (; end - at >= RUN_DIGITS; at += RUN_DIGITS) {
+        digit_run run = leading_digits(at);
+        *number = append_digits(*number, run);
+        if (run.count < RUN_DIGITS)
+            return at + run.count;
     }
     return scan_digits(at, end, number);
 }
