@@ -148,8 +148,8 @@ static bool copy_table(const char *from, const char *to, bool is_csv, unsigned v
     tops_status status = is_csv
                              ? tops_save_csv(to, columns, count, &(tops_csv_dialect){0}, true, &err)
                              : tops_save_jsonl(to, columns, count, &err);
-    bool copied = count > 0 && !(status != TOPS_OK && strstr(err.message, "infinity")) &&
-                  saved(status);
+    bool copied =
+        count > 0 && !(status != TOPS_OK && strstr(err.message, "infinity")) && saved(status);
     while (rows > 0 && tops_table_read(table, &rows, &err) == TOPS_OK)
         continue;
     return copied;
@@ -195,9 +195,17 @@ static const struct {
     const char *name;
     void (*run)(void);
 } formats[] = {
-    {"conllu", fuzz_conllu}, {"csv", fuzz_csv}, {"edges", fuzz_edges}, {"jsonl", fuzz_jsonl},   {"lines", fuzz_lines},
-    {"mtx", fuzz_mtx},       {"newick", fuzz_newick}, {"npy", fuzz_npy},
-    {"npz", fuzz_npz},       {"ptb", fuzz_ptb},       {"safetensors", fuzz_safetensors},
+    {"conllu", fuzz_conllu},
+    {"csv", fuzz_csv},
+    {"edges", fuzz_edges},
+    {"jsonl", fuzz_jsonl},
+    {"lines", fuzz_lines},
+    {"mtx", fuzz_mtx},
+    {"newick", fuzz_newick},
+    {"npy", fuzz_npy},
+    {"npz", fuzz_npz},
+    {"ptb", fuzz_ptb},
+    {"safetensors", fuzz_safetensors},
 };
 
 /* ---- The driver ---- */

@@ -1,6 +1,6 @@
 /* The lines ahead are cut into pieces, which threads parse: numbers straight into their columns, at
- * places worked out from the counts of lines, and text into lists of cells. A piece may start inside
- * a quoted cell, so it counts only if all before it were parsed to their ends. */
+ * places worked out from the counts of lines, and text into lists of cells. A piece may start
+ * inside a quoted cell, so it counts only if all before it were parsed to their ends. */
 #include "io/csv_batch.h"
 
 #include "cpu/work.h"

@@ -1,6 +1,6 @@
 /* Reads runs of ordinary csv rows in parallel. A row is ordinary if it has a cell for every field,
- * and none that would change a column's type, show its decimal mark or be an error. The caller reads
- * any other row itself, so the result is that of reading every row that way. */
+ * and none that would change a column's type, show its decimal mark or be an error. The caller
+ * reads any other row itself, so the result is that of reading every row that way. */
 #ifndef TOPS_IO_CSV_BATCH_H
 #define TOPS_IO_CSV_BATCH_H
 

@@ -133,9 +133,7 @@ tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES])
     if (text.size > UNGROUPED_BYTES)
         return text;
     const char plain[] = {mark, '\0'};
-    const char *const *marks = mark == ' '    ? spaces
-                               : mark == '\'' ? LIST("'", "’")
-                                              : LIST(plain);
+    const char *const *marks = mark == ' ' ? spaces : mark == '\'' ? LIST("'", "’") : LIST(plain);
     tops_text rest = text;
     (void)take_start(&rest, signs);
     tops_text first = take_run(&rest, is_digit);

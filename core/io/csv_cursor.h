@@ -1,4 +1,5 @@
-/* Steps through the cells of a record. The text must go on to a line end, which stops every scan. */
+/* Steps through the cells of a record. The text must go on to a line end, which stops every scan.
+ */
 #ifndef TOPS_IO_CSV_CURSOR_H
 #define TOPS_IO_CSV_CURSOR_H
 

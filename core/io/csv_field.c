@@ -195,7 +195,8 @@ static tops_status check_field(csv_field *f, char likely_point, int64_t *line, t
         *line = f->first_word_cell.line;
         return FAIL(TOPS_BAD_FILE,
                     "the column %s has %" PRId64
-                    " numbers, but also %s (if it stands for no value, list it in missing); to read it as text, pass %s",
+                    " numbers, but also %s (if it stands for no value, list it in missing); to "
+                    "read it as text, pass %s",
                     text_phrase(c->result.name).text, f->numbers, f->first_word_cell.quoted,
                     table_column_option(c, "string").text);
     }

@@ -18,8 +18,8 @@ typedef struct {
 
     const word_table *missing; /* further spellings of a missing number, or NULL */
     char thousands;            /* their mark, or 0 */
-    char point;       /* the decimal mark; 0 until a cell shows it */
-    bool point_known; /* from the options, or from a cell that can be read only one way */
+    char point;                /* the decimal mark; 0 until a cell shows it */
+    bool point_known;          /* from the options, or from a cell that can be read only one way */
     cited_cell doubtful;
 
     int64_t numbers, words;
@@ -42,6 +42,7 @@ bool csv_field_convert(const csv_field *f, const csv_cell *cell, void *element);
 bool csv_field_keeps_as_text(const csv_field *f, const csv_cell *cell);
 
 /* Fails, and sets the line to blame, if what was read of the fields may have been misread. */
-tops_status csv_fields_check(csv_field *fields, int64_t count, const char *separator, int64_t *line, tops_error *err);
+tops_status csv_fields_check(csv_field *fields, int64_t count, const char *separator, int64_t *line,
+                             tops_error *err);
 
 #endif

@@ -285,8 +285,9 @@ tops_status tops_open_csv(const char *path, const tops_load_options *options,
                 (csv_options->dialect.no_header && csv_options->names->count > 0),
             "header must name at least one column, of a file that has no header of its own");
     char thousands = csv_options->thousands;
-    REQUIRE(!thousands || (strchr(",. '", thousands) && thousands != csv_options->dialect.decimal),
-            "thousands must be a comma, a point, a space or an apostrophe, and not the decimal mark");
+    REQUIRE(
+        !thousands || (strchr(",. '", thousands) && thousands != csv_options->dialect.decimal),
+        "thousands must be a comma, a point, a space or an apostrophe, and not the decimal mark");
     OWNED tops_table_reader *table = NULL;
     TRY(table_open(path, options, choice, &table, err));
     TRY(object_new(sizeof(csv_table), csv_table_clear, &table->format, err));

@@ -205,7 +205,7 @@ tops_status csv_next_record(csv_records *r, tops_error *err)
         const char *data = r->buffer.data;
         /* The try stands if it stops short of the buffer's end, or the file ends there. */
         csv_cursor c = {data + r->next.offset, data + r->buffer.size, r->unescaped.data, 0,
-                    WELL_FORMED};
+                        WELL_FORMED};
         r->line = r->next.line;
         TRY(split(r, &c, err));
         if (!sees_past(r, c.at)) {

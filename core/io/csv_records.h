@@ -40,8 +40,8 @@ typedef struct {
 
     reader *in;
     recoder *decoder;
-    column buffer; /* a line feed follows its bytes */
-    int64_t valid; /* how much of it is known to be UTF-8 without zeros */
+    column buffer;   /* a line feed follows its bytes */
+    int64_t valid;   /* how much of it is known to be UTF-8 without zeros */
     int64_t dropped; /* the bytes that came before it */
     bool drained;
     column cell_memory;

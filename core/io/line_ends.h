@@ -1,4 +1,5 @@
-/* Finding the ends of lines in bulk, so that threads can share a text. LF, CRLF and CR all count. */
+/* Finding the ends of lines in bulk, so that threads can share a text. LF, CRLF and CR all count.
+ */
 #ifndef TOPS_IO_LINE_ENDS_H
 #define TOPS_IO_LINE_ENDS_H
 

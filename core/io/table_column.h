@@ -17,8 +17,8 @@ typedef struct {
     tops_column result; /* owns its name and its value */
     column_content content;
     tops_dtype dtype;
-    bool asked;      /* the user chose the type */
-    bool settled;    /* the type can no longer change */
+    bool asked;   /* the user chose the type */
+    bool settled; /* the type can no longer change */
     column numbers;
     text_column text;
     int levels;                     /* of lists around the numbers */
