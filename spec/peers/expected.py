@@ -5,9 +5,9 @@ Usage: expected.py scipy|paddle FOLDER
 
 import itertools
 import sys
-from pathlib import Path
 
 import numpy as np
+from cases import write_cases
 
 rng = np.random.default_rng(0)
 
@@ -62,13 +62,5 @@ def paddle_cases():
         yield f"child-{ids_dtype}-{info_dtype}-{dtype}", arrays
 
 
-def main(peer, folder):
-    for case, arrays in {"scipy": scipy_cases, "paddle": paddle_cases}[peer]():
-        Path(folder, case).mkdir()
-        for name, array in arrays.items():
-            np.save(Path(folder, case, name), np.asarray(array))
-        print(case, *arrays)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    write_cases({"scipy": scipy_cases, "paddle": paddle_cases}[sys.argv[1]](), sys.argv[2])

@@ -1,58 +1,6 @@
 -- Compares our results with those that expected.py gets from SciPy and PaddlePaddle.
 local T = require("tensorops")
-local folder = require("spec.support.folder")
-local support = require("spec.support")
-
-local PYTHON = os.getenv("TENSOROPS_PYTHON") or ""
-
-local function python(arguments)
-  local pipe = assert(io.popen(support.shell_quote(PYTHON) .. " " .. arguments))
-  local output = pipe:read("*a")
-  pipe:close()
-  return output
-end
-
-local function is_installed(peer)
-  local answer =
-    python(("-c 'import importlib.util as u; print(bool(u.find_spec(%q)))'"):format(peer))
-  assert(answer ~= "", "TENSOROPS_PYTHON does not run: " .. PYTHON)
-  return answer == "True\n"
-end
-
--- Declares body's specs, which walk cases, tables of tensors by name, with each_case(kind).
-local function with_peer(peer, body)
-  if PYTHON == "" then
-    return pending("needs TENSOROPS_PYTHON to name a Python with " .. peer)
-  elseif not is_installed(peer) then
-    return pending("needs " .. peer .. " in the Python that TENSOROPS_PYTHON names")
-  end
-
-  local root, listing
-  lazy_setup(function()
-    root = folder.make()
-    listing =
-      python(("spec/peers/expected.py %s %s && echo done"):format(peer, support.shell_quote(root)))
-    assert.matches("done\n$", listing)
-  end)
-  lazy_teardown(function()
-    folder.remove(root)
-  end)
-
-  support.each_device(function(device)
-    body(function(kind)
-      local cases = {}
-      for case, names in listing:gmatch("(" .. kind .. "%-%S+) ([^\n]+)") do
-        cases[#cases + 1] = {}
-        for name in names:gmatch("%S+") do
-          cases[#cases][name] =
-            T.load(("%s/%s/%s.npy"):format(root, case, name), { device = device })
-        end
-      end
-      assert.is_true(#cases > 0)
-      return ipairs(cases)
-    end)
-  end)
-end
+local with_peer = require("spec.support.with_peer")
 
 -- The peers choose their own width of ids, and PaddlePaddle keeps a batch's crows flat.
 local function check_ids(expected, actual)
@@ -82,7 +30,7 @@ local function check_conversions(case)
 end
 
 describe("SciPy #peers #slow", function()
-  with_peer("scipy", function(each_case)
+  with_peer("scipy", "expected.py scipy", function(each_case)
     it("agrees on the six conversions", function()
       for _, case in each_case("convert") do
         check_conversions(case)
@@ -100,7 +48,7 @@ describe("SciPy #peers #slow", function()
 end)
 
 describe("PaddlePaddle #peers #slow", function()
-  with_peer("paddle", function(each_case)
+  with_peer("paddle", "expected.py paddle", function(each_case)
     it("agrees on the conversions, batched and hybrid too", function()
       for _, case in each_case("convert") do
         check_conversions(case)
