@@ -60,7 +60,7 @@ static tops_status open_source(reader *in, const char *path, tops_error *err)
         return FAIL(TOPS_IO_FAILURE, "this is a directory, not a file");
     in->can_reopen = S_ISREG(facts.st_mode) && !path_is_standard(path);
     if (in->can_reopen && !path_compression(path)) {
-        in->source = (byte_source){descriptor_read, &in->descriptor};
+        in->source = (byte_source){regular_file_read, &in->descriptor};
         in->file_size = facts.st_size;
     } else {
         TRY(unpacker_open(in->descriptor, &in->unpacker, err));
@@ -130,7 +130,8 @@ static int64_t offset(const reader *in)
     return in->fetched - buffered(in);
 }
 
-static tops_status fetch_block(reader *in, tops_error *err)
+/* Fetches a block, or as many of the `wanted` bytes as are known to exist if that is more. */
+static tops_status fetch_more(reader *in, int64_t wanted, tops_error *err)
 {
     column *buffer = &in->buffer;
     if (in->start > 0) {
@@ -138,9 +139,10 @@ static tops_status fetch_block(reader *in, tops_error *err)
         memmove(buffer->data, buffer->data + in->start, buffer->size);
         in->start = 0;
     }
-    int64_t got;
-    TRY(column_reserve(buffer, BLOCK_BYTES + 1, err));
-    TRY(fetch(in, buffer->data + buffer->size, BLOCK_BYTES, &got, err));
+    int64_t known = in->file_size == NONE ? 0 : in->file_size - in->fetched;
+    int64_t bytes = greatest(BLOCK_BYTES, least(wanted, known)), got;
+    TRY(column_reserve(buffer, bytes + 1, err));
+    TRY(fetch(in, buffer->data + buffer->size, bytes, &got, err));
     buffer->size += got;
     buffer->data[buffer->size] = '\0';
     return TOPS_OK;
@@ -149,7 +151,7 @@ static tops_status fetch_block(reader *in, tops_error *err)
 tops_status reader_peek(reader *in, int64_t bytes, tops_text *window, tops_error *err)
 {
     while (buffered(in) < bytes && !in->drained)
-        TRY(fetch_block(in, err));
+        TRY(fetch_more(in, bytes - buffered(in), err));
     *window = (tops_text){in->buffer.data + in->start, buffered(in)};
     return TOPS_OK;
 }
@@ -179,7 +181,7 @@ static tops_status buffer_line(reader *in, int64_t *size, tops_error *err)
                MAX_LINE_MIB);
         if (*size + 2 <= buffered(in) || in->drained)
             return TOPS_OK;
-        TRY(fetch_block(in, err));
+        TRY(fetch_more(in, 1, err));
     }
 }
 

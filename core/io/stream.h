@@ -21,6 +21,9 @@ typedef struct {
 /* The `read` of a source whose `self` points to a file descriptor. */
 tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
 
+/* The same, but faster, for the descriptor of a regular file. */
+tops_status regular_file_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
+
 typedef enum {
     COMPRESSION_NONE,
     COMPRESSION_GZIP,
