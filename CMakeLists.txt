@@ -10,6 +10,8 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
+# OpenBLAS is loaded on first use, so the build needs only its header.
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 
 file(GLOB public_headers CONFIGURE_DEPENDS core/tensorops/*.h)
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
@@ -19,11 +21,12 @@ add_library(tensorops SHARED ${core_sources})
 tensorops_embed_declarations(tensorops ${PROJECT_SOURCE_DIR}/core/tensorops.h ${public_headers})
 set_target_properties(tensorops PROPERTIES
   C_STANDARD 11 C_STANDARD_REQUIRED ON C_VISIBILITY_PRESET hidden)
-target_include_directories(tensorops PUBLIC core)
+target_include_directories(tensorops PUBLIC core PRIVATE ${CBLAS_INCLUDE_DIR})
 target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT_VERSION}")
 # Without contraction, a result does not depend on which vector instructions computed it.
+# Nothing reads errno or a trap after arithmetic, and keeping them would stop loops vectorising.
 target_compile_options(tensorops PRIVATE
-  -ffp-contract=off -fno-semantic-interposition
+  -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla
   $<$<BOOL:${TENSOROPS_WERROR}>:-Werror>)
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive m ${CMAKE_DL_LIBS})

@@ -56,5 +56,10 @@ target_compile_options(tensorops_cuda PRIVATE
 # It takes nothing from the core, and its CUDA runtime stays apart from any other in the process.
 target_link_options(tensorops_cuda PRIVATE
   LINKER:-z,nodelete LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+# cuBLAS is loaded on first use, from the toolkit's folder if the loader knows no other.
+find_package(CUDAToolkit REQUIRED)
+set_target_properties(tensorops_cuda PROPERTIES
+  BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR} INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+target_link_libraries(tensorops_cuda PRIVATE ${CMAKE_DL_LIBS})
 
 install(TARGETS tensorops_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

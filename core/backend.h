@@ -11,6 +11,7 @@
 #include "primitives/entries.h"
 #include "primitives/generate.h"
 #include "primitives/ids.h"
+#include "primitives/map.h"
 #include "primitives/moves.h"
 #include "primitives/order.h"
 #include "primitives/trees.h"
@@ -44,7 +45,8 @@ enum { BACKEND_VERSION = 1 };
     X(spread_entries)                                                                              \
     X(convert)                                                                                     \
     X(generate)                                                                                    \
-    X(divide_rows)                                                                                 \
+    X(map)                                                                                         \
+    X(matmul)                                                                                      \
     X(reduce_segments)                                                                             \
     X(trace_roots)                                                                                 \
     X(list_ancestors)                                                                              \

@@ -69,6 +69,17 @@ int dtype_precision(tops_dtype dtype)
     return DTYPES[dtype].precision;
 }
 
+tops_dtype dtype_promote(tops_dtype a, tops_dtype b)
+{
+    /* The later dtype holds the earlier, but for three pairs. */
+    tops_dtype earlier = a < b ? a : b, later = a < b ? b : a;
+    if (earlier == TOPS_INT8 && later == TOPS_UINT8)
+        return TOPS_INT16;
+    if (earlier == TOPS_FLOAT16 && later == TOPS_BFLOAT16)
+        return TOPS_FLOAT32;
+    return earlier == TOPS_FLOAT64 && later == TOPS_COMPLEX64 ? TOPS_COMPLEX128 : later;
+}
+
 tops_dtype dtype_for_ids(int64_t largest)
 {
     return largest <= INT32_MAX ? TOPS_INT32 : TOPS_INT64;

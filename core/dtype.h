@@ -14,6 +14,8 @@ tops_dtype dtype_component(tops_dtype dtype);
 int dtype_components(tops_dtype dtype);
 /* The significant bits of a floating dtype. */
 int dtype_precision(tops_dtype dtype);
+/* The dtype of arithmetic on the two, as in PyTorch. */
+tops_dtype dtype_promote(tops_dtype a, tops_dtype b);
 
 /* int32 or int64, for offsets and ids up to `largest`. */
 tops_dtype dtype_for_ids(int64_t largest);

@@ -64,6 +64,21 @@ tops_status shape_splice(const tops_shape *shape, int from, int to, const tops_s
     return TOPS_OK;
 }
 
+bool shape_broadcast(tops_shape *shape, const tops_shape *other)
+{
+    const tops_shape *shorter = shape->ndim < other->ndim ? shape : other;
+    tops_shape wide = shorter == shape ? *other : *shape;
+    int64_t *sizes = wide.sizes + (wide.ndim - shorter->ndim);
+    for (int axis = 0; axis < shorter->ndim; axis++) {
+        if (sizes[axis] == 1)
+            sizes[axis] = shorter->sizes[axis];
+        else if (shorter->sizes[axis] != 1 && shorter->sizes[axis] != sizes[axis])
+            return false;
+    }
+    *shape = wide;
+    return true;
+}
+
 tops_status shape_axis(int ndim, int *axis, tops_error *err)
 {
     REQUIRE(*axis >= -ndim && *axis < ndim,

@@ -26,6 +26,9 @@ tops_shape shape_part(const tops_shape *shape, int from, int to);
 tops_status shape_splice(const tops_shape *shape, int from, int to, const tops_shape *with,
                          tops_shape *out, tops_error *err);
 
+/* Widens `shape` by NumPy's rules so that `other` broadcasts to it too, if that can be done. */
+bool shape_broadcast(tops_shape *shape, const tops_shape *other);
+
 /* Checks an axis among `ndim`, and counts a negative one from the last. */
 tops_status shape_axis(int ndim, int *axis, tops_error *err);
 

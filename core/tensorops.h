@@ -28,6 +28,7 @@ extern "C" {
 #include "tensorops/ragged.h"
 
 #include "tensorops/batches.h"
+#include "tensorops/elementwise.h"
 #include "tensorops/forest.h"
 #include "tensorops/sparse.h"
 #include "tensorops/tdm.h"

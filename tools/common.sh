@@ -7,7 +7,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tensorops
 build_dir=$(readlink -m "${TENSOROPS_BUILD_DIR:-$root/build${TENSOROPS_SANITIZE:+-sanitize}}")
 # shellcheck disable=SC2034 # for the tools that source this
-build_packages=(build-essential cmake libarchive-dev libjansson-dev libzstd-dev zlib1g-dev luajit)
+build_packages=(build-essential cmake libarchive-dev libjansson-dev libopenblas-dev libzstd-dev zlib1g-dev luajit)
 
 say() {
   printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -38,6 +38,7 @@ is_present() {
     libclang-rt-dev) test -e "$(clang -print-libgcc-file-name --rtlib=compiler-rt)" ;;
     libomp-dev) clang-tidy --checks='-*,misc-unused-parameters' /dev/null -- -x c -include omp.h ;;
     libjansson-dev) has_header jansson.h ;;
+    libopenblas-dev) has_header openblas_config.h || has_header openblas/cblas.h ;;
     libzstd-dev) has_header zstd.h ;;
     zlib1g-dev) has_header zlib.h ;;
     lua-busted) luajit -e 'require("busted.runner")' ;;

@@ -1,4 +1,4 @@
-/* Arithmetic on each element alone. */
+/* Converting and generating elements. */
 #include "cpu/halves.h"
 #include "cpu/primitives.h"
 
@@ -125,36 +125,5 @@ CPU_PRIMITIVE(generate)
     /* A random number takes about as long as moving a cache line. */
     bool is_range = job->kind == GENERATE_INTEGER_RANGE || job->kind == GENERATE_REAL_RANGE;
     run_tiles(tile_items(job->count, is_range ? 8 : CACHE_LINE), BEST(generate_tile), job);
-    return TOPS_OK;
-}
-
-/* Each row is divided as a job of one endless row, whose divisor the compiler can hoist. */
-INLINE void divide_as(tops_dtype dtype, const divide_rows_job *job, tile part)
-{
-    int64_t bytes = tops_dtype_bytes(dtype);
-    for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
-        int64_t divisor = id_at(job->divisors, row);
-        int64_t offset = (row * job->width + part.columns.begin) * bytes;
-        divide_rows_job one = {(char *)job->dst + offset,
-                               (const char *)job->src + offset,
-                               dtype,
-                               {&divisor, true},
-                               1,
-                               INT64_MAX};
-        for (int i = 0; i < (int)range_size(part.columns); i++)
-            divide_element(&one, i);
-    }
-}
-
-INLINE void divide_tile(const void *context, tile part)
-{
-    const divide_rows_job job = *(const divide_rows_job *)context;
-    WITH_FLOAT_DTYPE(divide_as, job.dtype, &job, part)
-}
-VECTORISED(divide_tile);
-
-CPU_PRIMITIVE(divide_rows)
-{
-    run_tiles(tile_rows(job->rows, job->width, sizeof(double)), BEST(divide_tile), job);
     return TOPS_OK;
 }

@@ -1,4 +1,4 @@
-/* convert, generate and divide_rows. */
+/* convert and generate. */
 #include "cuda/runtime.cuh"
 
 namespace
@@ -46,10 +46,4 @@ tops_status cuda_convert(processor *on, const convert_job &job, tops_error *err)
 tops_status cuda_generate(processor *on, const generate_job &job, tops_error *err)
 {
     return for_each(on, job.count, err, [=] __device__(int64_t i) { generate_element(&job, i); });
-}
-
-tops_status cuda_divide_rows(processor *on, const divide_rows_job &job, tops_error *err)
-{
-    return for_each(on, job.rows * job.width, err,
-                    [=] __device__(int64_t i) { divide_element(&job, i); });
 }

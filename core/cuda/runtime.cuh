@@ -20,6 +20,7 @@ struct cuda_state {
     memory_pool memory;
     int multiprocessors;
     int resident_blocks; /* how many of THREADS fill the card once */
+    struct cublasContext *cublas = nullptr; /* made by the first product */
 };
 
 inline cuda_state &state_of(const processor *on)

@@ -1,5 +1,7 @@
 #include "ops/padding.h"
 
+#include "ops/map.h"
+
 static void padding_clear(void *self)
 {
     tops_release(((padding *)self)->runs);
@@ -165,20 +167,22 @@ tops_status padding_kept(const padding *plan, tops_ragged **out, tops_error *err
     return GIVE(out, kept);
 }
 
-tops_status padding_normalize(tops_tensor *dst, const tops_tensor *src, const offsets *sequences,
-                              int64_t limit, tops_error *err)
+tops_status padding_normalize(const tops_tensor *src, const offsets *sequences, int64_t limit,
+                              tops_tensor **out, tops_error *err)
 {
     REQUIRE(dtype_is_floating(src->dtype),
             "normalize needs a floating dtype, got %s; convert with :astype()",
             tops_dtype_name(src->dtype));
-    OWNED tops_tensor *lengths = NULL, *kept = NULL, *ids = NULL, *divisors = NULL;
+    /* Each component is divided alone, by a length that a 16-bit float might not hold. */
+    tops_dtype real = dtype_component(src->dtype);
+    int64_t width = tensor_bytes_from(src, 1) / tops_dtype_bytes(real);
+    OWNED tops_tensor *lengths = NULL, *kept = NULL, *divisors = NULL;
+    OWNED tops_tensor *steps = NULL, *quotients = NULL, *rounded = NULL;
     TRY(offsets_lengths(sequences, sequences->bounds->dtype, &lengths, err));
     TRY(ids_map_constant(IDS_LEAST, lengths, limit, lengths->dtype, &kept, err));
-    TRY(offsets_step_ids(sequences, dtype_for_ids(sequences->count), &ids, err));
-    TRY(elements_gather(kept, ids, &divisors, err));
-    return RUN(src->on, divide_rows, .dst = dst->data, .src = src->data,
-               .dtype = dtype_component(src->dtype), .divisors = tensor_ids(divisors),
-               .rows = sequences->total,
-               .width =
-                   shape_product(&src->shape, 1, src->shape.ndim) * dtype_components(src->dtype));
+    TRY(elements_convert(kept, dtype_promote(real, TOPS_FLOAT32), &divisors, err));
+    TRY(tensor_view(src, 0, real, SHAPE(sequences->total, width), &steps, err));
+    TRY(map_segments(TOPS_DIVIDE, steps, sequences, divisors, &quotients, err));
+    TRY(elements_as(quotients, real, &rounded, err));
+    return tensor_view(rounded, 0, src->dtype, &src->shape, out, err);
 }

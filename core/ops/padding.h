@@ -23,7 +23,7 @@ tops_shape padding_grid(const padding *plan);
 tops_status padding_kept(const padding *plan, tops_ragged **out, tops_error *err);
 
 /* Divides each step of src by the length of its sequence, or by `limit` if that is less. */
-tops_status padding_normalize(tops_tensor *dst, const tops_tensor *src, const offsets *sequences,
-                              int64_t limit, tops_error *err);
+tops_status padding_normalize(const tops_tensor *src, const offsets *sequences, int64_t limit,
+                              tops_tensor **out, tops_error *err);
 
 #endif

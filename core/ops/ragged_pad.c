@@ -94,8 +94,7 @@ tops_status tops_ragged_pad(const tops_ragged *r, const tops_pad_options *option
     TRY(make_fill(values, options, &fill, err));
     if (options->normalize) {
         int last = plan->runs->levels - 1;
-        TRY(tensor_new(values->on, values->dtype, &values->shape, &scaled, err));
-        TRY(padding_normalize(scaled, values, plan->runs->level[last], plan->length[last], err));
+        TRY(padding_normalize(values, plan->runs->level[last], plan->length[last], &scaled, err));
     }
     tops_shape shape = padding_grid(plan);
     TRY(shape_splice(&values->shape, 0, 1, &shape, &shape, err));

@@ -35,7 +35,7 @@ static tops_status unpad_steps(const padding *plan, const tops_ragged *kept,
     TRY(tensor_new(padded->on, padded->dtype, &shape, &steps, err));
     TRY(unpad_level(plan, last, kept->level[last], slots, padded, steps, err));
     if (plan->options->normalize)
-        TRY(padding_normalize(steps, steps, kept->level[last], INT64_MAX, err));
+        return padding_normalize(steps, kept->level[last], INT64_MAX, out, err);
     return GIVE(out, steps);
 }
 

@@ -14,22 +14,16 @@ typedef struct {
     int64_t *first_lost;
 } convert_job;
 
-/* Divides each row of `width` real floats by its divisor. dst may be src. */
+/* dst[i] = a[i] x b[i] for each of the batches, where a is [rows, inner] and b [inner, columns].
+ * A stride counts elements, and is 0 or a whole matrix. No size is 0; `inner` and `columns` fit
+ * int32, and the pointers are aligned to 16 bytes. The dtype is floating, int32 or int64. Integers
+ * wrap, and 16-bit floats add up in float32. */
 typedef struct {
     void *dst;
-    const void *src;
+    const void *a, *b;
     tops_dtype dtype;
-    id_array divisors;
-    int64_t rows, width;
-} divide_rows_job;
-
-/* A quotient in double rounds to the same narrower float as one in that float's own precision. */
-PORTABLE void divide_element(const divide_rows_job *job, int64_t i)
-{
-    double divisor = (double)id_at(job->divisors, i / job->width);
-    number_store(job->dst, job->dtype, i,
-                 real_scalar(number_at(job->src, job->dtype, i).real / divisor));
-}
+    int64_t batches, rows, inner, columns, a_stride, b_stride;
+} matmul_job;
 
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } reduction;
 

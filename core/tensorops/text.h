@@ -19,6 +19,7 @@ tops_status tops_strings_from_texts(const tops_text *texts, int64_t count, tops_
                                     tops_error *err);
 
 int64_t tops_strings_count(const tops_strings *s);
+bool tops_strings_equal(const tops_strings *a, const tops_strings *b);
 
 /* The text is borrowed from s. */
 tops_status tops_strings_get(const tops_strings *s, int64_t position, tops_text *text,

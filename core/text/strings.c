@@ -67,6 +67,16 @@ int64_t tops_strings_count(const tops_strings *s)
     return s->count;
 }
 
+bool tops_strings_equal(const tops_strings *a, const tops_strings *b)
+{
+    for (int64_t i = 0; i < a->count && a->count == b->count; i++) {
+        tops_text first = strings_at(a, i), second = strings_at(b, i);
+        if (first.size != second.size || memcmp(first.bytes, second.bytes, first.size) != 0)
+            return false;
+    }
+    return a->count == b->count;
+}
+
 tops_status tops_strings_get(const tops_strings *s, int64_t position, tops_text *text,
                              tops_error *err)
 {

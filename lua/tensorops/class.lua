@@ -23,6 +23,7 @@ end
 ---@field name string
 ---@field methods table<string, function>
 ---@field fields table<string, fun(self: any): any> What `v.name` gives.
+---@field operators table<string, fun(a: any, b: any): any> By event, such as `__add`.
 ---@field length fun(self: any): integer The hook for `#v`.
 ---@field describe fun(self: any): string The hook for `tostring(v)`.
 ---@field at? fun(self: any, position: integer): any The hook for `v[i]`, with `i` in range.
@@ -127,14 +128,23 @@ local OPERATORS = {
   __ipairs = "ipairs",
 }
 
+---The method that does what a user of a refused operator may want.
+local INSTEAD = { __lt = "lt", __le = "le", __pairs = "each", __ipairs = "each" }
+
+---Metamethods that call the type's `operators`, and refuse those that it lacks.
 ---@param kind tensorops.Class
 ---@return table
-local function refusals(kind)
+local function operators_of(kind)
   local metatable = {}
   for event, operator in pairs(OPERATORS) do
-    metatable[event] = function()
-      local hint = event:find("pairs") and kind.methods.each and "; use v:each()" or ""
-      fail("%s does not work on a %s%s", operator, kind.name, hint)
+    local published
+    metatable[event] = function(a, b)
+      if not kind.operators[event] then
+        local hint = kind.methods[INSTEAD[event]] and ("; use v:%s()"):format(INSTEAD[event]) or ""
+        fail("%s does not work on a %s%s", operator, kind.name, hint)
+      end
+      published = published or entry.publish("operator " .. operator, kind.operators[event])
+      return (published(a, b))
     end
   end
   return metatable
@@ -150,7 +160,7 @@ local function metatable_of(kind)
     end
     return kind.at(self, position_in(kind, self, key))
   end)
-  local metatable = refusals(kind)
+  local metatable = operators_of(kind)
 
   function metatable.__index(self, key)
     if methods[key] then
@@ -259,7 +269,7 @@ end
 ---@param c_type string
 ---@return tensorops.Class
 function class.define(name, c_type)
-  local kind = { name = name, methods = { free = Value.free }, fields = {} } --[[@as any]]
+  local kind = { name = name, methods = { free = Value.free }, fields = {}, operators = {} } --[[@as any]]
   local layout = native.ctype(("struct { %s *_handle; int32_t _slot; }"):format(c_type))
   local box = native.metatype(layout, metatable_of(kind))
   add_unboxing(kind, box, c_type)

@@ -1,0 +1,323 @@
+-- Ops on each element of a tensor or a ragged.
+local T = require("tensorops.namespace")
+local class = require("tensorops.class")
+local classes = require("tensorops.classes")
+local entry = require("tensorops.entry")
+local native = require("tensorops.native")
+local operands = require("tensorops.operands")
+local scalar = require("tensorops.scalar")
+
+local C, ragged, tensor = native.C, classes.ragged, classes.tensor
+
+---Numbers, alone or in tables, adopt the dtype of the tensors that they meet.
+---@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|table
+
+local slots = native.ctype("tops_operand[3]")()
+local CPU = { device = "cpu" }
+
+---@param slot any
+---@param value any
+---@param name string
+---@param home tensorops.Home
+local function fill(slot, value, name, home)
+  slot.tensor, slot.ragged, slot.adopts = nil, nil, false
+  if tensor.is(value) then
+    slot.tensor = tensor.handle(value, name)
+  elseif ragged.is(value) then
+    slot.ragged = ragged.handle(value, name)
+  elseif type(value) == "table" then
+    slot.tensor, slot.adopts = operands.handle(value, name, home), true
+  elseif scalar.sort_of(value) then
+    slot.number, slot.is_boolean = scalar.to_c(value, name), type(value) == "boolean"
+  else
+    local message = "%s must be a Tensor, a Ragged, a number or a table, got %s"
+    entry.fail(message, name, class.phrase(value))
+  end
+end
+
+---@param value any
+---@return tensorops.Home?
+local function as_home(value)
+  return (tensor.is(value) or ragged.is(value)) and value or nil
+end
+
+---@param op integer
+---@param has_ragged boolean
+---@return any
+local function apply(op, has_ragged)
+  if has_ragged then
+    return ragged.make(C.tops_ragged_map, op, slots)
+  end
+  return tensor.make(C.tops_tensor_map, op, slots)
+end
+
+---@param op integer
+---@param x any
+---@return any
+local function unary(op, x)
+  fill(slots[0], x, "the operand", x)
+  return apply(op, ragged.is(x))
+end
+
+---@param op integer
+---@param a any
+---@param b any
+---@return any
+local function binary(op, a, b)
+  local home = as_home(a) or b
+  fill(slots[0], a, "the first operand", home)
+  fill(slots[1], b, "the second operand", home)
+  return apply(op, ragged.is(a) or ragged.is(b))
+end
+
+---@param op integer
+---@param names string[]
+---@param a any
+---@param b any
+---@param c any
+---@return any
+local function ternary(op, names, a, b, c)
+  local home = as_home(a) or as_home(b) or as_home(c) or CPU
+  fill(slots[0], a, names[1], home)
+  fill(slots[1], b, names[2], home)
+  fill(slots[2], c, names[3], home)
+  return apply(op, ragged.is(a) or ragged.is(b) or ragged.is(c))
+end
+
+---What tensors and raggeds can do with each element. Operands broadcast.
+---@class tensorops.Elementwise
+local Elementwise = {}
+
+---@class tensorops.Tensor: tensorops.Elementwise
+---@operator add(tensorops.Operand): tensorops.Tensor
+---@operator sub(tensorops.Operand): tensorops.Tensor
+---@operator mul(tensorops.Operand): tensorops.Tensor
+---@operator div(tensorops.Operand): tensorops.Tensor
+---@operator mod(tensorops.Operand): tensorops.Tensor
+---@operator pow(tensorops.Operand): tensorops.Tensor
+---@operator unm: tensorops.Tensor
+
+---@class tensorops.Ragged: tensorops.Elementwise
+---@operator add(tensorops.Operand): tensorops.Ragged
+---@operator sub(tensorops.Operand): tensorops.Ragged
+---@operator mul(tensorops.Operand): tensorops.Ragged
+---@operator div(tensorops.Operand): tensorops.Ragged
+---@operator mod(tensorops.Operand): tensorops.Ragged
+---@operator pow(tensorops.Operand): tensorops.Ragged
+---@operator unm: tensorops.Ragged
+
+---Divides and rounds down. Integers stay integers, and a divisor of 0 is then an error.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:floordiv(other)
+  return binary(C.TOPS_FLOORDIV, self, other)
+end
+
+---Gives the lesser of each pair, or NaN if either is.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:minimum(other)
+  return binary(C.TOPS_MINIMUM, self, other)
+end
+
+---Gives the greater of each pair, or NaN if either is.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:maximum(other)
+  return binary(C.TOPS_MAXIMUM, self, other)
+end
+
+---Marks the elements that equal the other's.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:eq(other)
+  return binary(C.TOPS_EQ, self, other)
+end
+
+---Marks the elements that differ from the other's, as NaN always does.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:ne(other)
+  return binary(C.TOPS_NE, self, other)
+end
+
+---Marks the elements that are less than the other's.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:lt(other)
+  return binary(C.TOPS_LT, self, other)
+end
+
+---Marks the elements that are at most the other's.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:le(other)
+  return binary(C.TOPS_LE, self, other)
+end
+
+---Marks the elements that are greater than the other's.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:gt(other)
+  return binary(C.TOPS_GT, self, other)
+end
+
+---Marks the elements that are at least the other's.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:ge(other)
+  return binary(C.TOPS_GE, self, other)
+end
+
+---Marks where neither is zero or false.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:logical_and(other)
+  return binary(C.TOPS_LOGICAL_AND, self, other)
+end
+
+---Marks where at least one is not zero or false.
+---@param other tensorops.Operand
+---@return self
+function Elementwise:logical_or(other)
+  return binary(C.TOPS_LOGICAL_OR, self, other)
+end
+
+---Marks the elements that are zero or false.
+---@return self
+function Elementwise:logical_not()
+  return unary(C.TOPS_LOGICAL_NOT, self)
+end
+
+---Marks the elements that are NaN, in either part if complex.
+---@return self
+function Elementwise:isnan()
+  return unary(C.TOPS_ISNAN, self)
+end
+
+---Gives the magnitudes, which are real for complex numbers.
+---@return self
+function Elementwise:abs()
+  return unary(C.TOPS_ABS, self)
+end
+
+---Rounds down, keeping the dtype.
+---@return self
+function Elementwise:floor()
+  return unary(C.TOPS_FLOOR, self)
+end
+
+---Rounds to the nearest whole number, and a tie to the even one.
+---@return self
+function Elementwise:round()
+  return unary(C.TOPS_ROUND, self)
+end
+
+---Copies the real parts.
+---@return self
+function Elementwise:real()
+  return unary(C.TOPS_REAL, self)
+end
+
+---Copies the imaginary parts, which are 0 for real numbers.
+---@return self
+function Elementwise:imag()
+  return unary(C.TOPS_IMAG, self)
+end
+
+---Negates the imaginary parts.
+---@return self
+function Elementwise:conj()
+  return unary(C.TOPS_CONJ, self)
+end
+
+---Replaces negative numbers by 0.
+---@return self
+function Elementwise:relu()
+  return unary(C.TOPS_RELU, self)
+end
+
+---Gives the square roots.
+---@return self
+function Elementwise:sqrt()
+  return unary(C.TOPS_SQRT, self)
+end
+
+---Gives e to the power of each element.
+---@return self
+function Elementwise:exp()
+  return unary(C.TOPS_EXP, self)
+end
+
+---Gives the natural logarithms.
+---@return self
+function Elementwise:log()
+  return unary(C.TOPS_LOG, self)
+end
+
+---Gives log(1 + x), accurate for small real x too.
+---@return self
+function Elementwise:log1p()
+  return unary(C.TOPS_LOG1P, self)
+end
+
+---Gives the hyperbolic tangents.
+---@return self
+function Elementwise:tanh()
+  return unary(C.TOPS_TANH, self)
+end
+
+---Gives 1 / (1 + exp(-x)).
+---@return self
+function Elementwise:sigmoid()
+  return unary(C.TOPS_SIGMOID, self)
+end
+
+local CLIP_NAMES, WHERE_NAMES = { "x", "low", "high" }, { "condition", "a", "b" }
+
+---Raises each element to at least `low`, and then lowers it to at most `high`. One may be nil.
+---@param low? tensorops.Operand
+---@param high? tensorops.Operand
+---@return self
+function Elementwise:clip(low, high)
+  if low == nil and high == nil then
+    entry.fail("needs low, high or both, as in x:clip(0, 1) or x:clip(nil, 1)")
+  elseif high == nil then
+    return binary(C.TOPS_MAXIMUM, self, low)
+  elseif low == nil then
+    return binary(C.TOPS_MINIMUM, self, high)
+  end
+  return ternary(C.TOPS_CLIP, CLIP_NAMES, self, low, high)
+end
+
+---Takes each element from `a` where the condition is true or not zero, and otherwise from `b`.
+---@param condition tensorops.Operand
+---@param a tensorops.Operand
+---@param b tensorops.Operand
+---@return any result A ragged if any operand is one, and otherwise a tensor.
+function T.where(condition, a, b)
+  return ternary(C.TOPS_WHERE, WHERE_NAMES, condition, a, b)
+end
+
+local OPERATORS = {
+  __add = C.TOPS_ADD,
+  __sub = C.TOPS_SUBTRACT,
+  __mul = C.TOPS_MULTIPLY,
+  __div = C.TOPS_DIVIDE,
+  __mod = C.TOPS_REMAINDER,
+  __pow = C.TOPS_POWER,
+}
+
+for _, kind in ipairs({ tensor, ragged }) do
+  for name, method in pairs(Elementwise) do
+    kind.methods[name] = method
+  end
+  for event, op in pairs(OPERATORS) do
+    kind.operators[event] = function(a, b)
+      return binary(op, a, b)
+    end
+  end
+  function kind.operators.__unm(x)
+    return unary(C.TOPS_NEGATE, x)
+  end
+end
