@@ -73,7 +73,7 @@ static tops_status read_members(reader *in, tops_bundle *bundle, npz_members *me
     }
 }
 
-static tops_status give_sparse(const npz_members *members, tops_device device, tops_bundle *bundle,
+static tops_status give_sparse(npz_members *members, tops_device device, tops_bundle *bundle,
                                tops_error *err)
 {
     OWNED tops_sparse *s = NULL, *moved = NULL;
@@ -108,8 +108,8 @@ static tops_status read_npz(reader *in, tops_device device, bool raw, tops_bundl
     GROWING_MEMBERS npz_members members = {0};
     TRY(bundle_new(&bundle, err));
     TRY(read_members(in, bundle, &members, err));
-    bool is_sparse = !raw && scipy_is_sparse(&members);
-    TRY((is_sparse ? give_sparse : give_table)(&members, device, bundle, err));
+    TRY(!raw && scipy_is_sparse(&members) ? give_sparse(&members, device, bundle, err)
+                                          : give_table(&members, device, bundle, err));
     return GIVE(out, bundle);
 }
 

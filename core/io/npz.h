@@ -34,8 +34,8 @@ static inline const npz_member *npz_at(const npz_members *members, int64_t place
 /* Whether the members are those of scipy.sparse.save_npz, and no others. */
 bool scipy_is_sparse(const npz_members *members);
 
-/* The members are on the CPU, and so is the result. */
-tops_status scipy_to_sparse(const npz_members *members, tops_sparse **out, tops_error *err);
+/* The members are on the CPU, and so is the result. It may use them up. */
+tops_status scipy_to_sparse(npz_members *members, tops_sparse **out, tops_error *err);
 
 tops_status scipy_from_sparse(const tops_sparse *s, npz_members *members, tops_error *err);
 

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-static const char metadata_key[] = "__metadata__";
 /* The format has no complex128. Such a tensor is F64 with a last axis of 2, and is listed here. */
 static const char pairs_key[] = "tensorops.complex128";
 
@@ -84,7 +83,7 @@ tops_status safetensors_read_header(reader *in, safetensors **out, tops_error *e
     OWNED safetensors *file = NULL;
     TRY(object_new(sizeof *file, safetensors_clear, &file, err));
     TRY(read_json(in, &file->header, err));
-    file->metadata = json_object_get(file->header, metadata_key);
+    file->metadata = json_object_get(file->header, SAFETENSORS_METADATA_KEY);
     return GIVE(out, file);
 }
 
@@ -129,7 +128,7 @@ static tops_status list_tensors(safetensors *file, int64_t *bytes, tops_error *e
     const char *name;
     json_t *facts;
     json_object_foreach (file->header, name, facts)
-        if (strcmp(name, metadata_key) != 0)
+        if (strcmp(name, SAFETENSORS_METADATA_KEY) != 0)
             TRY(fail_in_part(list_tensor(file, name, facts, err), "tensor", text_of(name), err));
     sort_tensors(file, by_offsets);
 
@@ -224,13 +223,24 @@ tops_status safetensors_new(safetensors **out, tops_error *err)
     TRY(object_new(sizeof *file, safetensors_clear, &file, err));
     file->header = json_object();
     file->metadata = json_object();
-    TRY(json_put(file->header, metadata_key, file->metadata, err));
+    TRY(json_put(file->header, SAFETENSORS_METADATA_KEY, file->metadata, err));
     return GIVE(out, file);
+}
+
+static tops_status check_header_size(int64_t bytes, tops_error *err)
+{
+    REQUIRE(
+        bytes <= SAFETENSORS_MAX_HEADER_BYTES,
+        "the header would be over the limit of %d bytes; store long lists as tensors or Strings",
+        SAFETENSORS_MAX_HEADER_BYTES);
+    return TOPS_OK;
 }
 
 tops_status safetensors_add(safetensors *file, const char *wanted, const tops_tensor *x,
                             const char **name, tops_error *err)
 {
+    file->name_bytes += (int64_t)strlen(wanted);
+    TRY(check_header_size(file->name_bytes, err));
     json_auto_t *unique = json_string_nocheck(wanted);
     for (int64_t mark = safetensors_count(file);
          json_object_get(file->header, json_string_value(unique)); mark++) {
@@ -238,7 +248,7 @@ tops_status safetensors_add(safetensors *file, const char *wanted, const tops_te
         unique = json_sprintf("%s~%" PRId64, wanted, mark);
     }
     const char *key = json_string_value(unique);
-    TRY(json_put(file->header, key, json_object(), err));
+    TRY(json_put(file->header, key, json_null(), err));
     *name = json_object_iter_key(json_object_iter_at(file->header, key));
     safetensor entry = {.name = *name, .tensor = (tops_tensor *)x};
     TRY(column_append(&file->tensors, &entry, sizeof entry, err));
@@ -262,43 +272,58 @@ static int by_falling_width(const void *first, const void *second)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static tops_status describe(const safetensor *entry, json_t *facts, json_t *pairs, tops_error *err)
+static tops_status note_pairs(safetensors *file, tops_error *err)
+{
+    json_auto_t *pairs = json_array();
+    for (int64_t i = 0; i < safetensors_count(file); i++) {
+        const safetensor *entry = safetensors_at(file, i);
+        if (entry->tensor->dtype == TOPS_COMPLEX128)
+            TRY(json_push(pairs, json_string_nocheck(entry->name), err));
+    }
+    return json_array_size(pairs) > 0 ? safetensors_note(file, pairs_key, pairs, err) : TOPS_OK;
+}
+
+/* Only the name needs escapes. A tree of JSON for the rest would double the time that small tensors
+ * take to save. */
+static tops_status print_entry(const safetensor *entry, column *text, tops_error *err)
 {
     const tops_tensor *x = entry->tensor;
     bool is_pairs = x->dtype == TOPS_COMPLEX128;
     const element_type *element = element_types;
     while (element->type.dtype != (is_pairs ? TOPS_FLOAT64 : x->dtype))
         element++;
-    TRY(json_put(facts, "dtype", json_string(element->code), err));
-    TRY(json_put(facts, "shape", json_from_sizes(x->shape.sizes, x->shape.ndim), err));
-    if (is_pairs) {
-        TRY(json_push(json_object_get(facts, "shape"), json_integer(2), err));
-        TRY(json_push(pairs, json_string_nocheck(entry->name), err));
-    }
-    return json_put(facts, "data_offsets",
-                    json_from_sizes((int64_t[]){entry->begin, entry->end}, 2), err);
+    phrase shape = shape_phrase(&x->shape);
+    const char *pair_axis = x->shape.ndim > 0 ? ", 2" : "2";
+    char facts[sizeof shape.text + 128];
+    int size =
+        snprintf(facts, sizeof facts,
+                 ":{\"dtype\":\"%s\",\"shape\":%.*s%s],\"data_offsets\":[%" PRId64 ",%" PRId64 "]}",
+                 element->code, (int)strlen(shape.text) - 1, shape.text, is_pairs ? pair_axis : "",
+                 entry->begin, entry->end);
+    json_auto_t *name = NULL;
+    TRY(json_give(&name, json_string_nocheck(entry->name), err));
+    TRY(COLUMN_PUSH(text, char, ','));
+    TRY(json_print(name, text, err));
+    return column_append(text, facts, size, err);
 }
 
 static tops_status print_header(safetensors *file, column *text, tops_error *err)
 {
-    json_auto_t *pairs = json_array();
+    static const char start[] = "{\"" SAFETENSORS_METADATA_KEY "\":";
     sort_tensors(file, by_falling_width);
+    TRY(note_pairs(file, err));
+    TRY(column_append(text, start, sizeof start - 1, err));
+    TRY(json_print(file->metadata, text, err));
     for (int64_t i = 0, bytes = 0; i < safetensors_count(file); i++) {
         safetensor *entry = safetensors_at(file, i);
         entry->begin = bytes;
         entry->end = bytes += tensor_bytes(entry->tensor);
-        TRY(describe(entry, json_object_get(file->header, entry->name), pairs, err));
+        TRY(print_entry(entry, text, err));
     }
-    if (json_array_size(pairs) > 0)
-        TRY(safetensors_note(file, pairs_key, pairs, err));
-    TRY(json_print(file->header, text, err));
+    TRY(COLUMN_PUSH(text, char, '}'));
     while (text->size % ALIGNMENT != 0)
         TRY(COLUMN_PUSH(text, char, ' '));
-    REQUIRE(text->size <= SAFETENSORS_MAX_HEADER_BYTES,
-            "the header would have %" PRId64
-            " bytes, over the limit of %d; store long lists as tensors or Strings",
-            text->size, SAFETENSORS_MAX_HEADER_BYTES);
-    return TOPS_OK;
+    return check_header_size(text->size, err);
 }
 
 static tops_status write_file(writer *out, const safetensors *file, const column *header,

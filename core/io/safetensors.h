@@ -7,6 +7,8 @@
 
 enum { SAFETENSORS_MAX_HEADER_BYTES = 100000000 };
 
+#define SAFETENSORS_METADATA_KEY "__metadata__"
+
 typedef struct {
     const char *name;    /* a key of the header */
     tops_tensor *tensor; /* once read, on the CPU */
@@ -15,10 +17,11 @@ typedef struct {
 
 typedef struct {
     object object;
-    json_t *header;
-    json_t *metadata; /* strings by name, within the header; a file may have none */
-    json_t *numbers;  /* each tensor's place among `tensors`, by name */
-    column tensors;   /* of safetensor */
+    json_t *header;     /* in a file to be saved, the tensors have only their names there */
+    json_t *metadata;   /* strings by name, within the header; a file may have none */
+    json_t *numbers;    /* each tensor's place among `tensors`, by name */
+    int64_t name_bytes; /* of those added */
+    column tensors;     /* of safetensor */
 } safetensors;
 
 static inline int64_t safetensors_count(const safetensors *file)

@@ -1,11 +1,12 @@
 /* The arrays of scipy.sparse.save_npz, to and from a Sparse. Only csr loads as CSR: for the rest,
  * the file holds nothing that vouches for an offset a row. */
 #include "io/npz.h"
-#include "offsets.h"
+#include "io/stored.h"
+#include "ops/sparse.h"
 
 /* The arrays that every format has, checked. */
 typedef struct {
-    const npz_members *members;
+    npz_members *members;
     tops_shape shape;
     const tops_tensor *data;
 } matrix;
@@ -51,15 +52,21 @@ static tops_status make_coo(const matrix *m, const tops_tensor *indices, const t
     return tops_sparse_coo(indices, values, &m->shape, &options, out, err);
 }
 
-static tops_status make_matrix(const matrix *m, const tops_tensor *rows, const tops_tensor *cols,
+/* Takes over the ids and lets go of the members, so that each array is freed once it has served. */
+static tops_status make_matrix(const matrix *m, tops_tensor **rows, tops_tensor **cols,
                                tops_sparse **out, tops_error *err)
 {
-    OWNED tops_tensor *indices = NULL;
-    EXPECT(rows->count == cols->count && rows->dtype == cols->dtype,
-           "expected like ids for rows and columns, found %s and %s", tensor_phrase(rows).text,
-           tensor_phrase(cols).text);
-    TRY(tops_tensor_stack((const tops_tensor *[]){rows, cols}, 2, 0, &indices, err));
-    return make_coo(m, indices, m->data, cols, out, err);
+    OWNED tops_tensor *values = tops_retain(m->data);
+    OWNED tops_sparse *s = NULL;
+    EXPECT(m->shape.ndim == 2 && (*rows)->count == values->count && (*cols)->count == values->count,
+           "expected 2 axes, and a row and a column for each of %" PRId64
+           " values, found the shape %s with %" PRId64 " and %" PRId64,
+           values->count, shape_phrase(&m->shape).text, (*rows)->count, (*cols)->count);
+    tops_sparse_options options = options_like(*cols);
+    npz_members_free(m->members);
+    TRY(sparse_blank(TOPS_COO, &m->shape, 2, &s, err));
+    TRY(sparse_canonicalize_owned(s, rows, cols, &values, &options, err));
+    return GIVE(out, s);
 }
 
 /* Gives `indices`, and for each of them which of the `lines` rows or columns holds it. */
@@ -91,7 +98,7 @@ static tops_status from_coo(const matrix *m, tops_sparse **out, tops_error *err)
     }
     TRY(get_ids(m, "row", 1, &rows, err));
     TRY(get_ids(m, "col", 1, &cols, err));
-    return make_matrix(m, rows, cols, out, err);
+    return make_matrix(m, &rows, &cols, out, err);
 }
 
 static tops_status from_csr(const matrix *m, tops_sparse **out, tops_error *err)
@@ -104,15 +111,14 @@ static tops_status from_csr(const matrix *m, tops_sparse **out, tops_error *err)
     }
     TRY(get_ids(m, "indptr", 1, &rows, err));
     TRY(get_ids(m, "indices", 1, &cols, err));
-    tops_sparse_options options = options_like(cols);
-    return tops_sparse_csr(rows, cols, m->data, &m->shape, &options, out, err);
+    return stored_csr(rows, cols, m->data, &m->shape, TOPS_DUPLICATES_SUM, out, err);
 }
 
 static tops_status from_csc(const matrix *m, tops_sparse **out, tops_error *err)
 {
     OWNED tops_tensor *rows = NULL, *cols = NULL;
     TRY(expand_pointers(m, m->shape.sizes[1], &cols, &rows, err));
-    return make_matrix(m, rows, cols, out, err);
+    return make_matrix(m, &rows, &cols, out, err);
 }
 
 /* data is [blocks, height, width]. */
@@ -206,7 +212,7 @@ bool scipy_is_sparse(const npz_members *members)
     return known == npz_count(members) && format_of(members);
 }
 
-tops_status scipy_to_sparse(const npz_members *members, tops_sparse **out, tops_error *err)
+tops_status scipy_to_sparse(npz_members *members, tops_sparse **out, tops_error *err)
 {
     const format *kind = format_of(members);
     matrix m = {.members = members};

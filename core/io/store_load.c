@@ -210,14 +210,13 @@ static tops_status read_store(reader *in, tops_device device, bool raw, tops_bun
     OWNED safetensors *file = NULL;
     OWNED tops_bundle *bundle = NULL;
     TRY(safetensors_read_header(in, &file, err));
-    bool is_store = !raw && (json_object_get(file->metadata, STORE_VERSION_KEY) ||
-                             json_object_get(file->metadata, STORE_VALUE_KEY));
-    if (is_store)
+    bool is_described = !raw && json_object_get(file->metadata, STORE_VALUE_KEY);
+    if (is_described || (!raw && json_object_get(file->metadata, STORE_VERSION_KEY)))
         TRY(check_version(file, err));
     TRY(safetensors_read_tensors(in, file, err));
     TRY(bundle_new(&bundle, err));
     store_loader loader = {.file = file, .bundle = bundle, .device = device};
-    TRY(is_store ? load_value(&loader, err) : load_raw(&loader, err));
+    TRY(is_described ? load_value(&loader, err) : load_raw(&loader, err));
     return GIVE(out, bundle);
 }
 

@@ -146,6 +146,41 @@ static tops_status save_item(store_saver *saver, const tops_item *item, json_t *
     return type->save(saver, item->handle, *node, err);
 }
 
+/* ---- The file ---- */
+
+/* A table of tensors, each of which can have its key as its name, needs no description. */
+static bool is_flat(const tops_item *value)
+{
+    for (int64_t i = 0; value->type == TOPS_ITEM_TABLE && i < value->table.count; i++) {
+        const tops_item *entry = &value->table.entries[i];
+        if (entry->type != TOPS_ITEM_TENSOR || !entry->name.bytes ||
+            text_equal(entry->name, text_of(SAFETENSORS_METADATA_KEY)))
+            return false;
+    }
+    return value->type == TOPS_ITEM_TABLE;
+}
+
+static tops_status save_flat(store_saver *saver, tops_table_items table, tops_error *err)
+{
+    for (int64_t i = 0; i < table.count; i++) {
+        const tops_item *entry = &table.entries[i];
+        const char *name;
+        saver->path.size = 0;
+        TRY(extend_path(&saver->path, entry->name, err));
+        TRY(safetensors_add(saver->file, saver->path.data, entry->handle, &name, err));
+        REQUIRE(text_equal(text_of(name), entry->name), "a table has the key %s twice",
+                text_phrase(entry->name).text);
+    }
+    return TOPS_OK;
+}
+
+static tops_status save_described(store_saver *saver, const tops_item *value, tops_error *err)
+{
+    json_auto_t *node = NULL;
+    TRY(save_item(saver, value, &node, err));
+    return safetensors_note(saver->file, STORE_VALUE_KEY, node, err);
+}
+
 static void saver_free(store_saver *saver)
 {
     tops_release(saver->file);
@@ -156,11 +191,10 @@ tops_status tops_save_safetensors(const char *path, const tops_item *value, tops
 {
     USE_NEUTRAL_LOCALE;
     __attribute__((cleanup(saver_free))) store_saver saver = {0};
-    json_auto_t *version = json_integer(STORE_VERSION), *node = NULL;
+    json_auto_t *version = json_integer(STORE_VERSION);
     TRY(items_check(value, err));
     TRY(safetensors_new(&saver.file, err));
-    TRY(save_item(&saver, value, &node, err));
     TRY(safetensors_note(saver.file, STORE_VERSION_KEY, version, err));
-    TRY(safetensors_note(saver.file, STORE_VALUE_KEY, node, err));
+    TRY(is_flat(value) ? save_flat(&saver, value->table, err) : save_described(&saver, value, err));
     return safetensors_save(saver.file, path, err);
 }

@@ -1,6 +1,7 @@
-/* How each type of value is taken apart into tensors, and made again by its public constructor. */
+/* How each type of value is taken apart into tensors, and checked and made again. */
 #include "io/store.h"
-#include "ops/ragged.h"
+#include "io/stored.h"
+#include "ops/forest.h"
 
 /* ---- Tensor ---- */
 
@@ -39,19 +40,19 @@ static tops_status load_ragged(store_loader *loader, const json_t *node, void *o
     int levels = (int)json_array_size(names);
     OWNED tops_ragged *r = NULL;
     TRY(ragged_blank(levels, &r, err));
-    TRY(store_take(loader, node, "values", loader->device, &r->values, err));
+    TRY(store_take(loader, node, "values", TOPS_CPU, &r->values, err));
     TRY(tensor_check_rows(r->values, "values", err));
     int64_t total = r->values->shape.sizes[0];
     for (int level = levels - 1; level >= 0; total = r->level[level--]->count) {
         OWNED tops_tensor *bounds = NULL;
         phrase part = ragged_level_phrase("offsets", level, levels);
-        TRY(store_take_tensor(loader, json_array_get(names, level), part.text, loader->device,
-                              &bounds, err));
+        TRY(store_take_tensor(loader, json_array_get(names, level), part.text, TOPS_CPU, &bounds,
+                              err));
         TRY(tensor_check_ndim(bounds, part.text, 1, err));
-        TRY(offsets_from_bounds(bounds, part.text, bounds->on, total, index_dtype_of(bounds->dtype),
-                                &r->level[level], err));
+        TRY(stored_offsets(bounds, part.text, total, index_dtype_of(bounds->dtype),
+                           &r->level[level], err));
     }
-    return GIVE((tops_ragged **)out, r);
+    return tops_ragged_to(r, loader->device, out, err);
 }
 
 /* ---- Sparse ---- */
@@ -72,6 +73,29 @@ static tops_status save_sparse(store_saver *saver, const void *value, json_t *no
     return store_put(saver, node, "values", tops_sparse_values(value), err);
 }
 
+static tops_status load_coo(store_loader *loader, const json_t *node, const tops_shape *shape,
+                            tops_sparse **out, tops_error *err)
+{
+    OWNED tops_tensor *indices = NULL, *values = NULL;
+    TRY(store_take(loader, node, "indices", loader->device, &indices, err));
+    TRY(store_take(loader, node, "values", loader->device, &values, err));
+    tops_sparse_options options = {.duplicates = TOPS_DUPLICATES_ERROR,
+                                   .index_dtype = index_dtype_of(indices->dtype)};
+    return tops_sparse_coo(indices, values, shape, &options, out, err);
+}
+
+static tops_status load_csr(store_loader *loader, const json_t *node, const tops_shape *shape,
+                            tops_sparse **out, tops_error *err)
+{
+    OWNED tops_tensor *crows = NULL, *cols = NULL, *values = NULL;
+    OWNED tops_sparse *s = NULL;
+    TRY(store_take(loader, node, "crows", TOPS_CPU, &crows, err));
+    TRY(store_take(loader, node, "cols", TOPS_CPU, &cols, err));
+    TRY(store_take(loader, node, "values", TOPS_CPU, &values, err));
+    TRY(stored_csr(crows, cols, values, shape, TOPS_DUPLICATES_ERROR, &s, err));
+    return tops_sparse_to(s, loader->device, out, err);
+}
+
 static tops_status load_sparse(store_loader *loader, const json_t *node, void *out, tops_error *err)
 {
     const json_t *format = json_object_get(node, "format");
@@ -79,17 +103,9 @@ static tops_status load_sparse(store_loader *loader, const json_t *node, void *o
     EXPECT(is_coo || text_equal(json_text(format), text_of("csr")),
            "expected the format \"coo\" or \"csr\", found %s", json_phrase(format).text);
     tops_shape shape;
-    OWNED tops_tensor *crows = NULL, *ids = NULL, *values = NULL;
     TRY(json_to_sizes(json_object_get(node, "shape"), "shape", TOPS_MAX_AXES, shape.sizes,
                       &shape.ndim, err));
-    TRY(store_take(loader, node, is_coo ? "indices" : "cols", loader->device, &ids, err));
-    TRY(store_take(loader, node, "values", loader->device, &values, err));
-    tops_sparse_options options = {.duplicates = TOPS_DUPLICATES_ERROR,
-                                   .index_dtype = index_dtype_of(ids->dtype)};
-    if (is_coo)
-        return tops_sparse_coo(ids, values, &shape, &options, out, err);
-    TRY(store_take(loader, node, "crows", loader->device, &crows, err));
-    return tops_sparse_csr(crows, ids, values, &shape, &options, out, err);
+    return (is_coo ? load_coo : load_csr)(loader, node, &shape, out, err);
 }
 
 /* ---- Forest ---- */
@@ -100,37 +116,50 @@ static tops_status save_forest(store_saver *saver, const void *value, json_t *no
     return store_put(saver, node, "children", tops_forest_children(value)->values, err);
 }
 
-static tops_status check_roots(const tops_forest *f, const tops_tensor *parents, tops_error *err)
+/* Every node that has a parent must be among the children, once, and no other node. */
+static tops_status check_links(const tops_tensor *parents, const tops_tensor *children,
+                               tops_error *err)
 {
-    OWNED tops_tensor *above = NULL;
-    const tops_tensor *roots = tops_forest_roots(f);
-    id_summary summary;
-    int64_t node;
-    TRY(elements_gather(parents, roots, &above, err));
-    TRY(ids_summarize(above, NONE, NONE, &summary, err));
-    if (summary.first_outside == NONE)
-        return TOPS_OK;
-    TRY(ids_read(roots->on, tensor_ids(roots), summary.first_outside, &node, err));
-    return FAIL(TOPS_BAD_FILE, "node %" PRId64 " has a parent, but children leaves it out", node);
+    int64_t nodes = parents->count;
+    OWNED tops_tensor *listed = NULL;
+    TRY(elements_full(parents->on, TOPS_BOOL, SHAPE(nodes), integer_scalar(0), &listed, err));
+    for (int64_t i = 0; i < children->count; i++) {
+        int64_t child = id_at(tensor_ids(children), i);
+        EXPECT(!is_outside(child, nodes),
+               "children names node %" PRId64 ", out of range for %" PRId64 " nodes", child, nodes);
+        EXPECT(!listed->data[child], "children names node %" PRId64 " twice", child);
+        listed->data[child] = true;
+    }
+    for (int64_t node = 0; node < nodes; node++) {
+        int64_t parent = id_at(tensor_ids(parents), node);
+        EXPECT(parent == NONE || !is_outside(parent, nodes),
+               "node %" PRId64 " has the parent %" PRId64 ", out of range for %" PRId64 " nodes",
+               node, parent, nodes);
+        EXPECT(listed->data[node] == (parent != NONE), "node %" PRId64 " %s", node,
+               parent == NONE ? "is a root, but children names it"
+                              : "has a parent, but children leaves it out");
+    }
+    return TOPS_OK;
+}
+
+static tops_status take_ids(store_loader *loader, const json_t *node, const char *part,
+                            tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *stored = NULL;
+    TRY(store_take(loader, node, part, TOPS_CPU, &stored, err));
+    return ids_accept_vector(stored, part, stored->on, out, err);
 }
 
 static tops_status load_forest(store_loader *loader, const json_t *node, void *out, tops_error *err)
 {
-    OWNED tops_tensor *stored = NULL, *parents = NULL, *children = NULL;
-    TRY(store_take(loader, node, "parents", loader->device, &stored, err));
-    TRY(ids_accept_vector(stored, "parents", stored->on, &parents, err));
-    TRY(store_take(loader, node, "children", loader->device, &children, err));
-    TRY(tensor_check_ndim(children, "children", 1, err));
-
-    OWNED tops_tensor *above = NULL, *edges = NULL, *nodes = NULL;
-    OWNED tops_forest *f = NULL;
-    TRY(tops_tensor_take(parents, children, 0, NULL, &above, err));
-    TRY(tops_tensor_stack((const tops_tensor *[]){above, children}, 2, 1, &edges, err));
-    TRY(elements_full(stored->on, TOPS_INT64, SHAPE(1), integer_scalar(parents->count), &nodes,
-                      err));
-    TRY(tops_forest_from_edges(edges, nodes, 0, index_dtype_of(parents->dtype), &f, err));
-    TRY(check_roots(f, parents, err));
-    return GIVE((tops_forest **)out, f);
+    OWNED tops_tensor *parents = NULL, *children = NULL, *above = NULL, *from = NULL, *to = NULL;
+    TRY(take_ids(loader, node, "parents", &parents, err));
+    TRY(take_ids(loader, node, "children", &children, err));
+    TRY(check_links(parents, children, err));
+    TRY(elements_gather(parents, children, &above, err));
+    TRY(tops_tensor_to(above, loader->device, &from, err));
+    TRY(tops_tensor_to(children, loader->device, &to, err));
+    return forest_from_links(from, to, parents->count, 0, index_dtype_of(parents->dtype), out, err);
 }
 
 /* ---- Strings and Vocab ---- */
@@ -154,8 +183,7 @@ static tops_status load_strings(store_loader *loader, const json_t *node, void *
     EXPECT(bytes->dtype == TOPS_UINT8 && bytes->shape.ndim == 1,
            "expected bytes to be a vector of uint8, found %s", tensor_phrase(bytes).text);
     TRY(tensor_check_ndim(bounds, "offsets", 1, err));
-    TRY(offsets_from_bounds(bounds, "offsets", bounds->on, bytes->count, TOPS_INDEX_INT64, &checked,
-                            err));
+    TRY(stored_offsets(bounds, "offsets", bytes->count, TOPS_INDEX_INT64, &checked, err));
     TRY(strings_from_parts(bytes, checked->bounds, &s, err));
     for (int64_t i = 0; i < s->count; i++) {
         tops_text text = strings_at(s, i);
