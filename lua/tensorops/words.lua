@@ -58,6 +58,8 @@ function words.keys(set)
   table.sort(keys)
   return keys
 end
+-- LuaJIT 2.1.0-beta3 may end a compiled `pairs` early, and saves list their columns with this.
+jit.off(words.keys)
 
 ---'"a", "b" or "c"'.
 ---@param names string[]

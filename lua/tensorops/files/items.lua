@@ -55,6 +55,8 @@ function items.keys(value)
   table.sort(names)
   return table.move(names, 1, #names, #numbers + 1, numbers), nil
 end
+-- Compiled by LuaJIT 2.1.0-beta3, its loop now and then finds no keys, and a save would lose them.
+jit.off(items.keys)
 
 ---How a key reads after its table's name: `.name`, `[3]` or `["two words"]`.
 ---@param key string|number
