@@ -51,6 +51,11 @@ function formats.name_for(path)
   return name_by_extension[extension]
 end
 
+---@return string[]
+function formats.names()
+  return words.keys(FORMATS)
+end
+
 ---The format that the user names, or else the path's.
 ---@param path string
 ---@param name any
@@ -61,7 +66,7 @@ function formats.choose(path, name)
   end
   if name == nil then
     local subject = path == "-" and 'the path "-"' or "the extension of " .. words.quote(path)
-    local known = words.alternatives(words.keys(FORMATS))
+    local known = words.alternatives(formats.names())
     entry.fail("%s names no format; pass format = %s", subject, known)
   end
   return args.choice(name, "format", FORMATS), name
