@@ -1,8 +1,16 @@
--- Turns a file of bracketed trees into the inputs of a tree model: node features with their
--- convolution patches, padded sentences with a mask, and word counts by tree.
+-- Turns a file of trees, in ptb, conllu or newick, into the inputs of a tree model: node features
+-- with their convolution patches, padded sentences with a mask, and word counts by tree.
 local T = require("tensorops")
 
 local FEATURES, SEED = 16, 1
+
+-- stylua: ignore
+local FORMATS = {
+  conllu = "conllu", conllup = "conllu",
+  newick = "newick", nwk = "newick", tre = "newick", tree = "newick", nhx = "newick",
+  treefile = "newick",
+}
+local COMPRESSIONS = { gz = "", bz2 = "", xz = "", zst = "" }
 
 local function usage()
   io.stderr:write("usage: tensorops treebank.lua FILE OUT_DIR [--device cuda]\n")
@@ -23,11 +31,14 @@ if #paths ~= 2 then
 end
 local file, folder = paths[1], paths[2]
 
--- Inner nodes have the word "". It gets the id 0, which then serves as padding too.
-local trees = T.load(file, { format = "ptb", device = device })
-local forest = trees.forest
-local vocabulary = T.vocab(trees.word, { specials = { "" } })
-local ids = vocabulary:encode(trees.word):to(device)
+-- Bracketed trees come under many extensions, such as .txt.
+local extension = file:lower():gsub("%.(%w+)$", COMPRESSIONS):match("%.(%w+)$")
+local trees = T.load(file, { format = FORMATS[extension] or "ptb", device = device })
+local forest, texts = trees.forest, trees.word or trees.form or trees.name
+
+-- A node without a word has "". That gets the id 0, which then serves as padding too.
+local vocabulary = T.vocab(texts, { specials = { "" } })
+local ids = vocabulary:encode(texts):to(device)
 
 -- Each node's embedding, joined to the left, right and top sums over its patch.
 local embeddings = T.rand(
@@ -38,7 +49,7 @@ local embedded = embeddings:take(ids)
 local patches = forest:tree2col(embedded, { depth = 2 })
 local features = T.concat({ embedded, patches:reshape({ forest.nodes, 3 * FEATURES }) }, 1)
 
--- Nodes are in preorder, so the words of a tree are together and in the order of its sentence.
+-- Nodes are in the file's order, so a tree's words are together and read as its sentence.
 local has_word = ids:astype("bool")
 local words, tree_ids = ids:compress(has_word), forest:tree_ids():compress(has_word)
 local sentences = T.ragged.from_lengths(words, tree_ids:bincount(#forest))
@@ -55,16 +66,11 @@ for name, value in pairs({
   parents = forest:parents(),
   tokens = tokens,
   mask = mask,
-  counts_crows = counts.crows,
-  counts_cols = counts.cols,
-  counts_values = counts.values,
 }) do
   T.save(folder .. "/" .. name .. ".npy", value)
 end
-local spellings = vocabulary:decode(T.arange(#vocabulary)):to_table()
-local listing = assert(io.open(folder .. "/vocabulary.txt", "w"))
-assert(listing:write(table.concat(spellings, "\n"), "\n"))
-assert(listing:close())
+T.save(folder .. "/counts.npz", counts)
+T.save(folder .. "/vocabulary.txt", vocabulary, { format = "lines" })
 
 local function shape(x)
   return "[" .. table.concat(x.shape, ", ") .. "]"

@@ -30,9 +30,8 @@ describe("scripts/treebank.lua", function()
       assert.same({ { 1, 2, 0 }, { 3, 1, 1 } }, saved("tokens"):to_table())
       assert.same({ { true, true, false }, { true, true, true } }, saved("mask"):to_table())
       assert.same({ -1, 0, 0, -1, 3, 4, 4, 3 }, saved("parents"):to_table())
-      assert.same({ 0, 2, 4 }, saved("counts_crows"):to_table())
-      assert.same({ 1, 2, 1, 3 }, saved("counts_cols"):to_table())
-      assert.same({ 1, 1, 2, 1 }, saved("counts_values"):to_table())
+      local counts = T.load(path("out/counts.npz"))
+      assert.same({ { 0, 1, 1, 0 }, { 0, 2, 0, 1 } }, counts:to_dense():to_table())
       assert.equal("\ngood\nfilm\nvery\n", support.read_file(path("out/vocabulary.txt")))
       assert.matches("2, with 8 nodes, on " .. device, summary, 1, true)
     end)
@@ -45,13 +44,53 @@ describe("scripts/treebank.lua", function()
       assert.close({ left, right, top }, features[0]:rows(16, 19), 1e-6)
     end)
 
+    it("takes the same sentences as conllu and newick, by the extension", function()
+      local conllu = ""
+      for _, sentence in ipairs({ { "good", "film" }, { "very", "good", "good" } }) do
+        for i, word in ipairs(sentence) do
+          conllu = conllu .. ("%d\t%s\t_\t_\t_\t_\t%d\t_\t_\t_\n"):format(i, word, i - 1)
+        end
+        conllu = conllu .. "\n"
+      end
+      for format, text in pairs({ conllu = conllu, newick = "(good,film);((very,good),good);" }) do
+        local trees = T.load(support.write_file(path("trees"), text), { format = format })
+        local names = { "a.ptb." .. format:upper() .. ".GZ" }
+        for _, extension in ipairs(require("tensorops.files." .. format).extensions) do
+          names[#names + 1] = "a." .. extension
+        end
+        for _, name in ipairs(names) do
+          T.save(path(name), trees)
+          local saved = job(path(name), path("out"), device)
+          assert.same({ { 1, 2, 0 }, { 3, 1, 1 } }, saved("tokens"):to_table())
+        end
+      end
+    end)
+
+    it("takes trees without words, and a file without trees", function()
+      for text, shape in pairs({ ["(,(,));"] = { 1, 0 }, [""] = { 0, 0 } }) do
+        local saved = job(support.write_file(path("a.nwk"), text), path("out"), device)
+        assert.same(shape, saved("tokens").shape)
+      end
+    end)
+
+    for name, summary in pairs({
+      ["en_ewt-ud-dev.conllu"] = "2001, with 25147 nodes.*%[2001, 75%], 25147 real",
+      ["horses.tree"] = "2, with 36 nodes.*%[2, 10%], 20 real",
+    }) do
+      support.with_data("trees/" .. name, function(file)
+        it("finds the known figures", function()
+          assert.matches(summary, select(2, job(file, path("out"), device)))
+        end)
+      end)
+    end
+
     support.with_data("trees/sst_train.txt", function(file)
       it("finds the known figures of the Stanford Sentiment Treebank", function()
         local saved, summary = job(file, path("out"), device)
         assert.same({ 8544, 52 }, saved("tokens").shape)
         assert.equal(163563, saved("mask"):astype("int32"):reshape(-1):bincount()[1])
         assert.same({ 318582, 64 }, saved("features").shape)
-        assert.equal(151450, #saved("counts_values"))
+        assert.equal(151450, T.load(path("out/counts.npz")).nnz)
         assert.matches("18280 distinct words", summary, 1, true)
       end)
     end)
