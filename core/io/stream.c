@@ -1,50 +1,14 @@
 #include "io/stream.h"
 
-#include "cpu/work.h"
 #include "text/text.h"
 
 #include <archive.h>
 #include <errno.h>
 #include <unistd.h>
 
-/* A tile is a huge page, so that threads seldom fault in the same one. */
-enum { READ_TILE_BYTES = 2 << 20, LEAST_PARALLEL_BYTES = 8 * READ_TILE_BYTES };
-
-typedef struct {
-    int descriptor;
-    char *dst;
-    int64_t start;          /* in the file */
-    int64_t *first_missing; /* of the bytes asked for */
-} read_job;
-
-static void read_tile(const void *context, tile part)
-{
-    const read_job *job = context;
-    int64_t at = part.rows.begin, size = range_size(part.rows);
-    int64_t got = pread(job->descriptor, job->dst + at, size, job->start + at);
-    if (got < size)
-        note_fault(job->first_missing, at + greatest(got, 0));
-}
-
-/* From the page cache, reading is faulting and copying, which threads share well. This gives how
- * many bytes came, and leaves any fault for a plain read to meet. */
-static int64_t read_in_parallel(int descriptor, char *dst, int64_t bytes)
-{
-    int64_t missing = NONE;
-    read_job job = {descriptor, dst, lseek(descriptor, 0, SEEK_CUR), &missing};
-    if (job.start < 0)
-        return 0;
-    run_tiles(tile_every(bytes, READ_TILE_BYTES, 1), read_tile, &job);
-    int64_t got = missing == NONE ? bytes : missing;
-    return lseek(descriptor, got, SEEK_CUR) < 0 ? 0 : got;
-}
-
 tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err)
 {
-    int descriptor = *(int *)self;
-    *got = bytes >= LEAST_PARALLEL_BYTES ? read_in_parallel(descriptor, dst, bytes) : 0;
-    if (*got == 0)
-        *got = TEMP_FAILURE_RETRY(read(descriptor, dst, bytes));
+    *got = TEMP_FAILURE_RETRY(read(*(int *)self, dst, bytes));
     return *got < 0 ? fail_system("read", err) : TOPS_OK;
 }
 
