@@ -212,6 +212,10 @@ static tops_status lower(const mapping *plan, tops_tensor **out, tops_error *err
         return run_as(*plan, is_bool ? TOPS_LOGICAL_OR : TOPS_ADD, plan->a, plan->b, out, err);
     case TOPS_POWER:
         return power(plan, out, err);
+    case TOPS_MINIMUM:
+    case TOPS_MAXIMUM:
+        return run_as(*plan, plan->op, plan->a,
+                      within_range(plan->b, plan->op == TOPS_MINIMUM ? 1 : -1, plan->dtype), out, err);
     case TOPS_GT:
         return run_as(*plan, TOPS_LT, plan->b, plan->a, out, err);
     case TOPS_GE:

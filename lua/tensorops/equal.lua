@@ -102,7 +102,7 @@ local function comparable(value, name, other)
     local message = "%s must be a value of tensorops, or a table to compare with a Tensor, got %s"
     entry.fail(message, name, class.phrase(value))
   end
-  local dtype = C.tops_tensor_dtype(tensor.handle(other))
+  local dtype = args.dtype(other.dtype)
   return operands.tensor(value, name, other, dtype >= C.TOPS_FLOAT16 and dtype or nil)
 end
 

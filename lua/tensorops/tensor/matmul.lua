@@ -1,4 +1,5 @@
 -- The product of matrices.
+local args = require("tensorops.args")
 local operands = require("tensorops.operands")
 local tensor = require("tensorops.classes").tensor
 
@@ -9,11 +10,12 @@ local Tensor = tensor.methods
 
 ---Multiplies the matrices in the last two axes; the other axes broadcast. A vector stands for a row
 ---on the left and for a column on the right, and its axis is left out of the result.
----@param other tensorops.TensorLike A table takes this tensor's dtype if that is floating.
+---@param other tensorops.TensorLike A table's numbers adopt this tensor's dtype.
 ---@return tensorops.Tensor
 function Tensor:matmul(other)
-  local handle = tensor.handle(self)
-  local dtype = C.tops_tensor_dtype(handle)
-  other = operands.handle(other, "the second factor", self, dtype >= C.TOPS_FLOAT16 and dtype or nil)
-  return tensor.make(C.tops_tensor_matmul, handle, other)
+  if type(other) == "table" then
+    other = operands.tensor(0, "zero", self, args.dtype(self.dtype)) + other -- promotes as + does
+  end
+  other = operands.handle(other, "the second factor", self)
+  return tensor.make(C.tops_tensor_matmul, tensor.handle(self), other)
 end
