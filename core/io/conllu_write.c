@@ -4,9 +4,9 @@
 #include "io/writer.h"
 
 typedef struct {
-    const tops_forest *forest;
     const tops_strings *const *texts;
     segments sentences;
+    id_array parents;
     id_array nodes;     /* of each sentence in turn */
     id_array positions; /* of each node in its sentence */
 } treebank;
@@ -24,10 +24,13 @@ static tops_status check_texts(const tops_forest *f, const tops_strings *texts, 
 
 static tops_status check_child_order(const tops_forest *f, tops_error *err)
 {
-    id_array children = tensor_ids(f->children->values);
-    for (int64_t i = 1; i < f->children->values->count; i++) {
+    const tops_tensor *links = f->children->values;
+    if (f->parents->count == f->roots->count)
+        return TOPS_OK;
+    id_array children = tensor_ids(links), parents = tensor_ids(f->parents);
+    for (int64_t i = 1; i < links->count; i++) {
         int64_t earlier = id_at(children, i - 1), child = id_at(children, i);
-        REQUIRE(earlier < child || id_at(tensor_ids(f->ranks), child) == 0,
+        REQUIRE(earlier < child || id_at(parents, earlier) != id_at(parents, child),
                 "node %" PRId64 " comes before its sibling %" PRId64
                 ", but conllu orders siblings as it does words, by their ids; to give up the "
                 "order, save T.tree.from_parents(forest:parents())",
@@ -54,7 +57,7 @@ static tops_status write_field(writer *out, const tops_strings *texts, int64_t n
 
 static tops_status write_word(writer *out, const treebank *bank, int64_t node, tops_error *err)
 {
-    int64_t parent = id_at(tensor_ids(bank->forest->parents), node);
+    int64_t parent = id_at(bank->parents, node);
     TRY(write_number(out, id_at(bank->positions, node) + 1, err));
     TRY(write_field(out, bank->texts[TOPS_CONLLU_FORM], node, "", err));
     TRY(write_field(out, bank->texts[TOPS_CONLLU_LEMMA], node, "", err));
@@ -92,7 +95,7 @@ tops_status tops_save_conllu(const char *path, const tops_forest *forest,
     TRY(elements_scatter(positions, nodes, in_turn, err));
 
     OWNED writer *out = NULL;
-    treebank bank = {f, texts, offsets_segments(sentences), tensor_ids(nodes),
+    treebank bank = {texts, offsets_segments(sentences), tensor_ids(f->parents), tensor_ids(nodes),
                      tensor_ids(positions)};
     TRY(writer_open(path, &out, err));
     return writer_conclude(out, write_sentences(out, &bank, err), err);

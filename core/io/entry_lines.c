@@ -2,6 +2,7 @@
  * each piece's lines tells where its entries go, so that threads can parse straight into place. */
 #include "cpu/work.h"
 #include "io/entry_line.h"
+#include "io/line_ends.h"
 #include "io/plain_entry.h"
 
 enum { BLOCK_MIB = 4, BLOCK_BYTES = BLOCK_MIB << 20, PIECES = 32 };
@@ -26,27 +27,6 @@ static void skip_lines(reader *in, int64_t bytes, int64_t lines)
 {
     reader_skip(in, bytes);
     reader_set_line(in, reader_line_number(in) + lines);
-}
-
-/* Looks at the byte after, too. */
-static inline bool ends_line(const char *at)
-{
-    return (at[0] == '\n') | ((at[0] == '\r') & (at[1] != '\n'));
-}
-
-static int64_t count_lines(tops_text text)
-{
-    enum { RUN_BYTES = 128 }; /* few enough to count in bytes, which vectorises well */
-    int64_t lines = text.size > 0, at = 0;
-    for (; at + RUN_BYTES < text.size; at += RUN_BYTES) {
-        uint8_t in_run = 0;
-        for (int i = 0; i < RUN_BYTES; i++)
-            in_run += ends_line(text.bytes + at + i);
-        lines += in_run;
-    }
-    for (; at + 1 < text.size; at++)
-        lines += ends_line(text.bytes + at);
-    return lines;
 }
 
 /* Empty at the end of the stream. */
