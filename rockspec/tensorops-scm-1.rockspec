@@ -1,8 +1,7 @@
 -- From a checkout:  luarocks make rockspec/tensorops-scm-1.rockspec
 --
--- It needs LuaJIT, a C compiler, CMake and the headers of libarchive, zlib and zstd; tools/build
--- installs them. It builds the CUDA library if it finds the toolkit. The environment sets the
--- options of cmake/Options.cmake, such as TENSOROPS_CUDA=OFF or CMAKE_CUDA_ARCHITECTURES="80;90".
+-- docs/building.md lists the system packages that it needs, and the options that the environment
+-- can set, such as TENSOROPS_CUDA=OFF. It builds the CUDA library if it finds the toolkit.
 rockspec_format = "3.0"
 package = "tensorops"
 version = "scm-1"
