@@ -135,7 +135,7 @@ static tops_status from_bsr(const matrix *m, tops_sparse **out, tops_error *err)
            cols->count, count / area);
     TRY(tensor_new(cols->on, TOPS_INT64, SHAPE(2, count), &indices, err));
     int64_t *ids = (int64_t *)indices->data;
-    for (int64_t b = 0, i = 0; b < cols->count; b++) {
+    for (int64_t b = 0, i = 0; b < rows->count; b++) {
         int64_t row = id_at(tensor_ids(rows), b), col = id_at(tensor_ids(cols), b);
         if (is_outside(col, sizes[1] / tile[1]))
             return ids_out_of_range(cols, b, sizes[1] / tile[1], err);

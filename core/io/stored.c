@@ -116,12 +116,11 @@ tops_status stored_offsets(tops_tensor *bounds, const char *name, int64_t total,
     return offsets_from_bounds(bounds, name, bounds->on, total, index_dtype, out, err);
 }
 
-static bool columns_rise(const offsets *rows, id_array cols, int64_t width)
+static bool columns_rise(const tops_tensor *bounds, id_array cols, int64_t width)
 {
-    id_array bounds = tensor_ids(rows->bounds);
-    for (int64_t row = 0, i = 0; row < rows->count; row++) {
+    for (int64_t row = 1, i = 0; row < bounds->count; row++) {
         int64_t last = NONE;
-        for (int64_t end = id_at(bounds, row + 1); i < end; last = id_at(cols, i++))
+        for (int64_t end = id_at(tensor_ids(bounds), row); i < end; last = id_at(cols, i++))
             if (id_at(cols, i) <= last)
                 return false;
         if (last >= width)
@@ -143,7 +142,7 @@ static bool adopt_csr(tops_sparse *s, tops_tensor *crows, tops_tensor *cols,
         !shape_equal(&cols->shape, entries) || !shape_equal(&values->shape, entries) ||
         sparse_index_dtype(s, cols->count, asked, &dtype, err) != TOPS_OK || dtype != cols->dtype ||
         stored_offsets(crows, "crows", cols->count, asked, &s->rows, err) != TOPS_OK ||
-        !columns_rise(s->rows, tensor_ids(cols), sizes[1 + batched]))
+        !columns_rise(s->rows->bounds, tensor_ids(cols), sizes[1 + batched]))
         return false;
     cols->read_only = true;
     s->ids = tops_retain(cols);
