@@ -6,6 +6,7 @@ local PAGES = {
   "docs/rules.md",
   "docs/tensors.md",
   "docs/ragged.md",
+  "docs/batches.md",
   "docs/sparse.md",
   "docs/trees.md",
   "docs/text.md",

@@ -2,4 +2,4 @@
 
 from bench.families import arithmetic, dense_sparse, forest, graph, join, ragged, tdm
 
-FAMILIES = [join, ragged, dense_sparse, graph, tdm, forest, arithmetic]
+FAMILIES = [join, ragged, choose, dense_sparse, graph, tdm, forest, arithmetic]

@@ -35,7 +35,8 @@ static int64_t make_room(const tops_ragged *r, int64_t sequence, int64_t *padded
 {
     int64_t first = sequence, end = sequence + 1, room = 1;
     for (int level = 0; level < r->levels; level++) {
-        id_array bounds = tensor_ids(r->level[level]->bounds);
+        const tops_tensor *stored = r->level[level]->bounds;
+        id_array bounds = {stored->data, stored->dtype == TOPS_INT64};
         int64_t *length = &padded_lengths[level];
         for (int64_t i = first; i < end; i++)
             *length = greatest(*length, id_at(bounds, i + 1) - id_at(bounds, i));

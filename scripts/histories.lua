@@ -1,0 +1,126 @@
+-- Turns a ratings log into the inputs of a sequential recommender: each user's latest items in time
+-- order, as left-padded batches of like length with masks, and packed into full rows.
+local T = require("tensorops")
+
+local KEPT, BATCH_SIZE, ROW_LENGTH = 50, 32, 256
+
+local function usage()
+  io.stderr:write("usage: tensorops histories.lua FILE OUT_DIR ")
+  io.stderr:write("[--device cuda] [--columns USER,ITEM,TIME]\n")
+  os.exit(2)
+end
+
+local arguments, paths, flags = { ... }, {}, { device = "cpu", columns = "" }
+while #arguments > 0 do
+  local word = table.remove(arguments, 1)
+  local flag = word:match("^%-%-([^=]*)")
+  if flags[flag] then
+    flags[flag] = word:match("=(.*)") or table.remove(arguments, 1) or usage()
+  else
+    paths[#paths + 1] = word:find("^%-") and usage() or word
+  end
+end
+if #paths ~= 2 then
+  usage()
+end
+local file, folder, device = paths[1], paths[2], flags.device
+
+local function check(condition, message, ...)
+  if not condition then
+    io.stderr:write(file, ": ", message:format(...):gsub("%c", "?"), "\n")
+    os.exit(1)
+  end
+  return condition
+end
+
+-- A first row with a number in it is no header, and the columns are then column1, column2, ...
+check(assert(io.open(file)):seek(), "the log is read more than once, so it cannot be a pipe")
+local csv = { format = "csv", header = false, dtypes = "string", rows = 1 }
+local is_regular, first = pcall(function()
+  return T.chunks(file, csv)()
+end)
+csv.header = true
+for _, cells in pairs(is_regular and first or {}) do
+  csv.header = csv.header and not tonumber(cells[0])
+end
+local names = check(select(2, T.chunks(file, csv)()), "there are no ratings")
+
+local function column_for(synonyms)
+  for word in synonyms:gmatch("%S+") do
+    for _, name in ipairs(names) do
+      if name:lower():gsub("%W", ""):gsub("id$", "") == word then
+        return name
+      end
+    end
+  end
+end
+local user = column_for("user customer visitor reviewer")
+local item = column_for("item movie product book track asin isbn")
+local time = column_for("timestamp datetime date time ts")
+if flags.columns ~= "" then
+  user, item, time = flags.columns:match("^(.-),(.-),(.*)$")
+elseif not csv.header and #names == 4 then
+  user, item, time = names[1], names[2], names[4] -- as in MovieLens, where the rating is third
+end
+check(user and item and time, "pass --columns USER,ITEM,TIME, out of %s", table.concat(names, ","))
+
+-- Ids are read as text, so that any will do and 007 is not 7.
+csv.columns, csv.dtypes = { user, item, time }, { [user] = "string", [item] = "string" }
+csv.rows, csv.device = nil, device
+local log = T.load(file, csv)
+for _, name in ipairs(csv.columns) do
+  local cells = log[name]
+  local is_empty = T.type(cells) == "Strings" and cells:lengths():eq(0) or cells:isnan()
+  local rows = T.arange(1, #cells + 1, 1, { device = is_empty.device }):compress(is_empty)
+  check(#rows == 0, "%s is empty in rating %d", name, #rows > 0 and rows[0] or 0)
+end
+-- Text sorts in time order only if it runs from the year down, within one time zone.
+if T.type(log[time]) == "Strings" then
+  local zone
+  for _, text in log[time]:each() do
+    local rest = text:match("^%d%d%d%d%p%d%d%p%d%d(.*)")
+    rest = rest and rest:gsub("^[T ]%d%d:[%d:.]+", "")
+    zone = zone or rest and not rest:find("^ %d") and rest
+    check(rest and rest == zone, "%q is not like 2018-09-24 14:27:30, in one time zone", text)
+  end
+end
+
+-- The item "" gets the id 0, which serves as padding. Ratings at one time keep the log's order.
+local items = T.vocab(log[item], { specials = { "" } })
+local item_ids = items:encode(log[item], { device = device })
+local histories, users = T.ragged.group_by(log[user], item_ids, { order_by = log[time] })
+local recent = histories:truncate(KEPT, { keep = "last" })
+
+local batches, count, plain_steps, bucketed_steps = {}, 0, 0, 0
+for batch, user_ids in recent:batches({ max_tokens = BATCH_SIZE * KEPT }) do
+  local mask = batch:mask({ side = "left" })
+  batches["items_" .. count] = batch:pad({ side = "left" })
+  batches["mask_" .. count], batches["users_" .. count] = mask, user_ids
+  count, bucketed_steps = count + 1, bucketed_steps + mask:size()
+end
+for batch in recent:batches({ size = BATCH_SIZE }) do
+  plain_steps = plain_steps + batch:mask():size()
+end
+local packed = recent:pack(ROW_LENGTH)
+
+if os.execute("mkdir -p -- '" .. folder:gsub("'", [['\'']]) .. "'") ~= 0 then
+  error("cannot make the folder " .. folder, 0)
+end
+T.save(folder .. "/items.txt", items.words, { format = "lines" })
+T.save(folder .. "/users.txt", users, { format = "lines" })
+T.save(folder .. "/batches.npz", batches)
+T.save(folder .. "/packed.npz", packed)
+
+local steps = #recent.values
+local function waste(name, padded_steps, shape)
+  print(("%-9s %5.2f%% padding, in %s"):format(name, 100 * (1 - steps / padded_steps), shape))
+end
+print(("log       %d rows, %d users, %d items"):format(#item_ids, #users, #items - 1))
+print(("kept      %d steps, the last %d of each user, on %s"):format(steps, KEPT, recent.device))
+waste("plain", plain_steps, ("batches of %d users"):format(BATCH_SIZE))
+waste(
+  "bucketed",
+  bucketed_steps,
+  ("%d batches of at most %d steps"):format(count, BATCH_SIZE * KEPT)
+)
+waste("packed", packed.values:size(), ("%d rows of %d"):format(#packed.values, ROW_LENGTH))
