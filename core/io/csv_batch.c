@@ -165,6 +165,8 @@ static bool take_cell(const csv_batch *b, int64_t position, const piece *p, cons
 {
     const csv_field *f = &b->fields[position];
     const field_plan *plan = &b->plans[position];
+    if (csv_valid_size(cell->text) < cell->text.size)
+        return false;
     if (plan->route == AS_UNWANTED)
         return !f->must_be_empty || cell->text.size == 0;
     if (plan->route != AS_TEXT)

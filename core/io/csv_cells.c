@@ -154,8 +154,10 @@ cell_look cell_look_of(tops_text text)
     int64_t ignored;
     if (is_missing(text))
         return CELL_MISSING;
-    if (is_letter(text.bytes[0]) && !strchr("in", lower(text.bytes[0])))
-        return CELL_WORDS;
+    if (is_letter(text.bytes[0])) {
+        bool may_be_inf_or_nan = lower(text.bytes[0]) == 'i' || lower(text.bytes[0]) == 'n';
+        return may_be_inf_or_nan && is_real(text) ? CELL_REAL : CELL_WORDS;
+    }
     if (parse_integer(text, &ignored) != NUMBER_MALFORMED)
         return CELL_INTEGER;
     if (is_real(text))

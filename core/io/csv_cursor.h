@@ -24,6 +24,17 @@ static inline const char *past_line_end(const char *at)
     return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
 }
 
+/* The size of the longest start of the text that is UTF-8 without zeros. */
+static inline int64_t csv_valid_size(tops_text text)
+{
+    int64_t ascii = 0;
+    while (ascii < text.size && (signed char)text.bytes[ascii] > 0)
+        ascii++;
+    if (ascii == text.size)
+        return ascii;
+    return text_valid_size((tops_text){text.bytes, (int64_t)strnlen(text.bytes, text.size)});
+}
+
 static inline bool csv_ends_cell(const csv_records *r, const char *at)
 {
     return r->may_end_cell[(unsigned char)*at] &&

@@ -45,7 +45,6 @@ static tops_status fill_buffer(csv_records *r, int64_t bytes, tops_error *err)
         buffer->size -= r->next.offset;
         memmove(buffer->data, buffer->data + r->next.offset, buffer->size);
         r->dropped += r->next.offset;
-        r->valid -= r->next.offset;
         r->next.offset = 0;
     }
     r->unreadable = true;
@@ -55,10 +54,6 @@ static tops_status fill_buffer(csv_records *r, int64_t bytes, tops_error *err)
     TRY(column_reserve(&r->unescaped, buffer->size, err));
     r->unreadable = false;
     buffer->data[buffer->size] = '\n';
-
-    const char *unchecked = buffer->data + r->valid;
-    r->valid +=
-        text_valid_size((tops_text){unchecked, strnlen(unchecked, buffer->size - r->valid)});
     return TOPS_OK;
 }
 
@@ -75,7 +70,7 @@ tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops
 {
     if (!r->drained && r->buffer.size - r->next.offset <= bytes)
         TRY(fill_buffer(r, bytes, err));
-    int64_t at_hand = least(r->valid, r->buffer.size - 1) - r->next.offset;
+    int64_t at_hand = r->buffer.size - 1 - r->next.offset;
     *ahead = (tops_text){r->buffer.data + r->next.offset, greatest(least(at_hand, bytes), 0)};
     return TOPS_OK;
 }
@@ -151,21 +146,23 @@ static tops_status split(csv_records *r, csv_cursor *c, tops_error *err)
     }
 }
 
-static tops_status fail_not_text(const csv_records *r, tops_error *err)
+static tops_status check_text(const csv_records *r, tops_text text, tops_error *err)
 {
+    int64_t valid = csv_valid_size(text);
+    if (valid == text.size)
+        return TOPS_OK;
     EXPECT(!r->decoder,
            "found a zero, or bytes that are not text in the encoding given; pass another encoding");
     return FAIL(
         TOPS_BAD_FILE,
         "expected UTF-8 text, found the byte 0x%02X; if the file is in another encoding, name it, "
         "as in encoding = \"windows-1252\" or \"UTF-16\"",
-        (unsigned char)r->buffer.data[r->valid]);
+        (unsigned char)text.bytes[valid]);
 }
 
 static tops_status check_record(const csv_records *r, const csv_cursor *c, tops_error *err)
 {
-    if (c->at > r->buffer.data + r->valid)
-        return fail_not_text(r, err);
+    TRY(check_text(r, text_between(r->buffer.data + r->next.offset, c->at), err));
     EXPECT(c->fault != TOO_MANY_CELLS, "the row has more than the limit of %d cells", MAX_COLUMNS);
     EXPECT(c->fault != QUOTE_LEFT_OPEN,
            "expected a quotation mark to close the cell %s, found the end of the file; if the file "
@@ -212,8 +209,7 @@ tops_status csv_next_record(csv_records *r, tops_error *err)
             TRY(read_more(r, err));
             continue;
         }
-        if (c.fault || c.at > data + r->valid)
-            return check_record(r, &c, err);
+        TRY(check_record(r, &c, err));
         r->next.line += c.line_breaks;
         pass_line_end(r, c.at);
         if (!is_blank(r))
@@ -230,9 +226,8 @@ tops_status csv_next_line(csv_records *r, tops_text *line, tops_error *err)
         const char *start = r->buffer.data + r->next.offset, *at = line_end(start);
         r->line = r->next.line;
         if (sees_past(r, at)) {
-            if (at > r->buffer.data + r->valid)
-                return fail_not_text(r, err);
             *line = text_between(start, at);
+            TRY(check_text(r, *line, err));
             pass_line_end(r, at);
             break;
         }

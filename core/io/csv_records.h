@@ -41,7 +41,6 @@ typedef struct {
     reader *in;
     recoder *decoder;
     column buffer;   /* a line feed follows its bytes */
-    int64_t valid;   /* how much of it is known to be UTF-8 without zeros */
     int64_t dropped; /* the bytes that came before it */
     bool drained;
     column cell_memory;
@@ -59,7 +58,7 @@ void csv_set_separator(csv_records *r, const char *separator);
 /* Passes over records in which nothing is written, not even a pair of quotes. */
 tops_status csv_next_record(csv_records *r, tops_error *err);
 
-/* Shows up to `bytes` of unread UTF-8, and never the last byte of the buffer. */
+/* Shows up to `bytes` of what is unread, unchecked, and never the last byte of the buffer. */
 tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops_error *err);
 
 /* A line as it stands, or NULL bytes at the end of the file. */

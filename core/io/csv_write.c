@@ -192,6 +192,7 @@ tops_status tops_save_csv(const char *path, const tops_column *columns, int64_t 
     TRY(set_dialect(&o, dialect, err));
     TRY(host_table_new(columns, count, &table, err));
     TRY(check_columns(table, !dialect->no_header, err));
+    o.needs_quotes[' '] |= count == 1; /* with no separator in sight, a space may pass for one */
     TRY(writer_open(path, &out, err));
     return writer_conclude(out, write_table(&o, table, !dialect->no_header, out, err), err);
 }

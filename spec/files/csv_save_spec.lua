@@ -50,7 +50,7 @@ describe("saving csv", function()
   -- stylua: ignore
   for _, text in ipairs({
     "=1+1", "+cmd", "-x", "@SUM(A1)", "007", "1e5", "12%", "$5", "TRUE", "1/2", "2024-01-02",
-    "SEPT2", "3 pm", "NA", "'007", "＝1",
+    "SEPT2", "3pm", "NA", "'007", "＝1",
   }) do
     it("keeps " .. text .. " as text in a spreadsheet, and reads it back", function()
       assert.equal(("'%s\n'%s\n"):format(text, text), saved({ [text] = { text } }))
@@ -58,6 +58,10 @@ describe("saving csv", function()
       assert.equal(text .. "\n", saved({ s = { text } }, { escape = false, header = false }))
     end)
   end
+
+  it("quotes spaces in a lone column, which would pass for two", function()
+    assert.equal('"a b"\n"1 2e5"\n', saved({ ["a b"] = { "1 2e5" } }))
+  end)
 
   it("leaves other text as it is", function()
     local words = { "May", "'tis", "a=b", "R2D2", "x@y.org" }

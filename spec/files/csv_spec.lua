@@ -218,6 +218,8 @@ describe("loading csv", function()
     ["a name used twice"] = { "a,a\n1,2\n", ":1:", '"a"', "header" },
     ["a column with no name"] = { "a,,c\n1,2,3\n", ":2:", "column 2" },
     ["Latin-1"] = { "a\nx\ncaf\xE9\n", ":3:", "0xE9", "encoding" },
+    ["a late bad byte"] = { "a\n" .. ("é\n"):rep(MANY) .. '"\xC3"\nx\n', ":12002:", "0xC3" },
+    ["a late zero"] = { "a\n" .. ("x\n"):rep(MANY) .. "x\0\nx\n", ":12002:", "0x00" },
     ["UTF-16"] = { "\xFF\xFEa\0\n\0", ":1:", "UTF-16" },
     ["a control code"] = { "a\n1\n\27[2J\n", ":3:", [["\x1B[2J"]] },
   }) do
