@@ -152,6 +152,7 @@ tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES])
 cell_look cell_look_of(tops_text text)
 {
     int64_t ignored;
+    text = cell_trimmed(text);
     if (is_missing(text))
         return CELL_MISSING;
     if (is_letter(text.bytes[0])) {

@@ -22,7 +22,6 @@ typedef enum {
     CELL_WORDS,
 } cell_look;
 
-/* Of trimmed text. */
 cell_look cell_look_of(tops_text text);
 
 /* Whether the one mark in a number might as well set off its thousands, as in 1,234 and 12.500. */
