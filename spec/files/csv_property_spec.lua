@@ -34,7 +34,8 @@ describe("random csv files", function()
     end
     local text = table.concat(lines, line_end) .. line_end
     local _, line_count = text:gsub("\r\n", "\n"):gsub("[\r\n]", "")
-    local columns = { { "id", "int64", ids }, { "x", "float64", reals }, { "word", "Strings", words } }
+    local columns =
+      { { "id", "int64", ids }, { "x", "float64", reals }, { "word", "Strings", words } }
     return text, columns, line_count
   end
 

@@ -189,7 +189,8 @@ describe("loading csv", function()
     end)
 
     it("missing lists further spellings, which may be numbers", function()
-      local columns = load("x\n" .. ("1\n"):rep(50) .. "-999\n?\n2\n", { missing = { "?", "-999" } })
+      local columns =
+        load("x\n" .. ("1\n"):rep(50) .. "-999\n?\n2\n", { missing = { "?", "-999" } })
       assert.same({ 1, "NaN", "NaN", 2 }, { unpack(columns[1][3], 50) })
     end)
 

@@ -27,14 +27,17 @@ describe("numbers in text", function()
 
   it("are rounded to the nearest double, ties to even, whatever their length", function()
     local tie = "9007199254740993."
-    local cells = { tie, tie .. ("0"):rep(2000) .. "1", "0." .. ("0"):rep(400) .. "5e401", "1e-999" }
+    local cells =
+      { tie, tie .. ("0"):rep(2000) .. "1", "0." .. ("0"):rep(400) .. "5e401", "1e-999" }
     local file = support.write_file(path("t.csv"), "x\n" .. table.concat(cells, "\n"))
     assert.same({ 2 ^ 53, 2 ^ 53 + 2, 5, 0 }, T.load(file).x:to_table())
   end)
 
   it("are the same in a locale with a decimal comma", function()
     local quote = support.shell_quote
-    if os.execute("localedef -i de_DE -f ISO-8859-1 " .. quote(path("de")) .. " 2>/dev/null") ~= 0 then
+    if
+      os.execute("localedef -i de_DE -f ISO-8859-1 " .. quote(path("de")) .. " 2>/dev/null") ~= 0
+    then
       return pending("needs localedef and the locale de_DE")
     end
     local script = [[
