@@ -48,14 +48,16 @@ static tops_status accept_values(const tops_tensor *given, int64_t edges, tops_t
     return values_to_write(given, out, err);
 }
 
-static tops_status write_edges(writer *out, const tops_tensor *rows, const tops_tensor *cols,
-                               const tops_tensor *values, tops_error *err)
+typedef struct {
+    id_array rows, cols;
+    const tops_tensor *values;
+} edge_list;
+
+static char *spell_edge(const void *context, int64_t edge, char *at)
 {
-    for (int64_t edge = 0; edge < rows->count; edge++) {
-        int64_t ids[] = {id_at(tensor_ids(rows), edge), id_at(tensor_ids(cols), edge)};
-        TRY(entry_line_write(out, ids, 2, values, edge, err));
-    }
-    return TOPS_OK;
+    const edge_list *edges = context;
+    int64_t ids[] = {id_at(edges->rows, edge), id_at(edges->cols, edge)};
+    return entry_line_spell(at, ids, 2, edges->values, edge);
 }
 
 tops_status tops_save_edges(const char *path, const tops_tensor *rows, const tops_tensor *cols,
@@ -70,6 +72,7 @@ tops_status tops_save_edges(const char *path, const tops_tensor *rows, const top
         TRY(accept_values(values, rows->count, &numbers, err));
 
     OWNED writer *out = NULL;
+    edge_list edges = {tensor_ids(row_ids), tensor_ids(col_ids), numbers};
     TRY(writer_open(path, &out, err));
-    return writer_conclude(out, write_edges(out, row_ids, col_ids, numbers, err), err);
+    return writer_conclude(out, entry_lines_write(out, rows->count, spell_edge, &edges, err), err);
 }

@@ -3,6 +3,7 @@
 #ifndef TOPS_IO_ENTRY_LINES_H
 #define TOPS_IO_ENTRY_LINES_H
 
+#include "io/number_text.h"
 #include "io/reader.h"
 #include "io/writer.h"
 
@@ -46,8 +47,17 @@ tops_status entry_lines_skip_comments(reader *in, tops_error *err);
 /* The values on the CPU, in the value_dtype that holds them. */
 tops_status values_to_write(const tops_tensor *values, tops_tensor **out, tops_error *err);
 
-/* Writes from 1 to MAX_LINE_NUMBERS numbers. `values` is NULL, or from values_to_write. */
-tops_status entry_line_write(writer *out, const int64_t *ids, int id_count,
-                             const tops_tensor *values, int64_t position, tops_error *err);
+enum { ENTRY_LINE_BYTES = MAX_LINE_NUMBERS * (NUMBER_TEXT_BYTES + 1) };
+
+/* Spells a line of 1 to MAX_LINE_NUMBERS numbers, and returns where it stopped. `values` is NULL,
+ * or from values_to_write. */
+char *entry_line_spell(char *at, const int64_t *ids, int id_count, const tops_tensor *values,
+                       int64_t position);
+
+/* Calls entry_line_spell, or returns `at` to leave the entry out. Threads call it at once. */
+typedef char *entry_speller(const void *context, int64_t entry, char *at);
+
+tops_status entry_lines_write(writer *out, int64_t entries, entry_speller *spell,
+                              const void *context, tops_error *err);
 
 #endif

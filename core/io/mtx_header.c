@@ -131,5 +131,7 @@ tops_status mtx_header_write(writer *out, const mtx_header *header, tops_error *
                  formats[header->is_array], fields[header->value], symmetries[header->symmetry]);
     TRY(writer_bytes(out, banner.text, size, err));
     int64_t sizes[] = {header->rows, header->columns, header->entries};
-    return entry_line_write(out, sizes, header->is_array ? 2 : 3, NULL, 0, err);
+    char line[ENTRY_LINE_BYTES];
+    char *end = entry_line_spell(line, sizes, header->is_array ? 2 : 3, NULL, 0);
+    return writer_bytes(out, line, end - line, err);
 }

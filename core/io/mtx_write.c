@@ -9,7 +9,7 @@ typedef struct {
     mtx_header header;
     const tops_tensor *values; /* of a value_dtype; NULL for a pattern */
     id_array rows, cols;       /* of a sparse one */
-    int64_t count;
+    int64_t count;             /* of the entries, or of an array's cells */
 } matrix;
 
 /* ---- Checks ---- */
@@ -113,25 +113,30 @@ static tops_status check_coordinates(matrix *m, tops_error *err)
 
 /* ---- Writing ---- */
 
-static tops_status write_array(writer *out, const matrix *m, tops_error *err)
+/* The cells are counted column by column. */
+static char *spell_cell(const void *context, int64_t cell, char *at)
 {
-    const mtx_header *header = &m->header;
-    TRY(mtx_header_write(out, header, err));
-    for (int64_t col = 0; header->rows > 0 && col < header->columns; col++)
-        for (int64_t row = mtx_first_stored_row(header->symmetry, col); row < header->rows; row++)
-            TRY(entry_line_write(out, NULL, 0, m->values, row * header->columns + col, err));
-    return TOPS_OK;
+    const matrix *m = context;
+    int64_t row = cell % m->header.rows, col = cell / m->header.rows;
+    if (row < mtx_first_stored_row(m->header.symmetry, col))
+        return at;
+    return entry_line_spell(at, NULL, 0, m->values, row * m->header.columns + col);
 }
 
-static tops_status write_coordinates(writer *out, const matrix *m, tops_error *err)
+static char *spell_coordinates(const void *context, int64_t entry, char *at)
 {
+    const matrix *m = context;
+    int64_t ids[] = {id_at(m->rows, entry) + 1, id_at(m->cols, entry) + 1};
+    if (m->header.symmetry != TOPS_MTX_GENERAL && ids[0] < ids[1])
+        return at;
+    return entry_line_spell(at, ids, 2, m->values, entry);
+}
+
+static tops_status write_matrix(writer *out, const matrix *m, tops_error *err)
+{
+    entry_speller *spell = m->header.is_array ? spell_cell : spell_coordinates;
     TRY(mtx_header_write(out, &m->header, err));
-    for (int64_t entry = 0; entry < m->count; entry++) {
-        int64_t ids[] = {id_at(m->rows, entry) + 1, id_at(m->cols, entry) + 1};
-        if (m->header.symmetry == TOPS_MTX_GENERAL || ids[0] >= ids[1])
-            TRY(entry_line_write(out, ids, 2, m->values, entry, err));
-    }
-    return TOPS_OK;
+    return entry_lines_write(out, m->count, spell, m, err);
 }
 
 tops_status tops_save_mtx(const char *path, const tops_tensor *x, const tops_mtx_options *options,
@@ -143,13 +148,14 @@ tops_status tops_save_mtx(const char *path, const tops_tensor *x, const tops_mtx
     TRY(start_header(&x->shape, x->dtype, options, &m.header, err));
     TRY(values_to_write(x, &values, err));
     m.header.is_array = true;
+    m.count = x->count;
     m.values = values;
     if (options->symmetry != TOPS_MTX_GENERAL)
         TRY(check_array(&m, err));
 
     OWNED writer *out = NULL;
     TRY(writer_open(path, &out, err));
-    return writer_conclude(out, write_array(out, &m, err), err);
+    return writer_conclude(out, write_matrix(out, &m, err), err);
 }
 
 tops_status tops_save_mtx_sparse(const char *path, const tops_sparse *s,
@@ -174,5 +180,5 @@ tops_status tops_save_mtx_sparse(const char *path, const tops_sparse *s,
 
     OWNED writer *out = NULL;
     TRY(writer_open(path, &out, err));
-    return writer_conclude(out, write_coordinates(out, &m, err), err);
+    return writer_conclude(out, write_matrix(out, &m, err), err);
 }
