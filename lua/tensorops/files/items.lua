@@ -6,7 +6,6 @@ local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
 local text_classes = require("tensorops.text.classes")
-local words = require("tensorops.words")
 
 local C = native.C
 
