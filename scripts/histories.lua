@@ -68,12 +68,6 @@ check(user and item and time, "pass --columns USER,ITEM,TIME, out of %s", table.
 csv.columns, csv.dtypes = { user, item, time }, { [user] = "string", [item] = "string" }
 csv.rows, csv.device = nil, device
 local log = T.load(file, csv)
-for _, name in ipairs(csv.columns) do
-  local cells = log[name]
-  local is_empty = T.type(cells) == "Strings" and cells:lengths():eq(0) or cells:isnan()
-  local rows = T.arange(1, #cells + 1, 1, { device = is_empty.device }):compress(is_empty)
-  check(#rows == 0, "%s is empty in rating %d", name, #rows > 0 and rows[0] or 0)
-end
 -- Text sorts in time order only if it runs from the year down, within one time zone.
 if T.type(log[time]) == "Strings" then
   local zone
@@ -83,12 +77,15 @@ if T.type(log[time]) == "Strings" then
     zone = zone or rest and not rest:find("^ %d") and rest
     check(rest and rest == zone, "%q is not like 2018-09-24 14:27:30, in one time zone", text)
   end
+else
+  check(#log[time]:compress(log[time]:isnan()) == 0, "a cell of %s is empty", time)
 end
 
--- The item "" gets the id 0, which serves as padding. Ratings at one time keep the log's order.
-local items = T.vocab(log[item], { specials = { "" } })
-local item_ids = items:encode(log[item], { device = device })
+-- Items count from 1, which leaves 0 for the padding. Ratings at one time keep the log's order.
+local items, places = log[item]:unique()
+local item_ids = places:astype("int32"):to(device) + 1
 local histories, users = T.ragged.group_by(log[user], item_ids, { order_by = log[time] })
+check(users[0] ~= "" and items[0] ~= "", "a cell of %s is empty", users[0] == "" and user or item)
 local recent = histories:truncate(KEPT, { keep = "last" })
 
 local batches, count, plain_steps, bucketed_steps = {}, 0, 0, 0
@@ -106,7 +103,11 @@ local packed = recent:pack(ROW_LENGTH)
 if os.execute("mkdir -p -- '" .. folder:gsub("'", [['\'']]) .. "'") ~= 0 then
   error("cannot make the folder " .. folder, 0)
 end
-T.save(folder .. "/items.txt", items.words, { format = "lines" })
+T.save(
+  folder .. "/items.txt",
+  items:take(T.arange(-1, #items), { fill = "" }),
+  { format = "lines" }
+)
 T.save(folder .. "/users.txt", users, { format = "lines" })
 T.save(folder .. "/batches.npz", batches)
 T.save(folder .. "/packed.npz", packed)
@@ -115,7 +116,7 @@ local steps = #recent.values
 local function waste(name, padded_steps, shape)
   print(("%-9s %5.2f%% padding, in %s"):format(name, 100 * (1 - steps / padded_steps), shape))
 end
-print(("log       %d rows, %d users, %d items"):format(#item_ids, #users, #items - 1))
+print(("log       %d rows, %d users, %d items"):format(#item_ids, #users, #items))
 print(("kept      %d steps, the last %d of each user, on %s"):format(steps, KEPT, recent.device))
 waste("plain", plain_steps, ("batches of %d users"):format(BATCH_SIZE))
 waste(

@@ -160,6 +160,16 @@ support.each_device(function(device, tensor)
     end)
   end)
 
+  it("widens a ragged's offsets once they pass 2^31", function()
+    local long = 2 ^ 31 - 2
+    local r = T.ragged.from_lengths(T.zeros({ long + 1, 0 }, { device = device }), { long, 1 })
+    assert.equal("int32", r:offsets().dtype)
+    assert.same({ 0, long, 2 * long }, r:take({ 0, 0 }):offsets():to_table())
+    assert.same({ 0, 2 * long, 2 * long + 2 }, T.concat({ r, r }, 1):offsets():to_table())
+    assert.same({ long, 1, long, 1 }, T.concat({ r, r }):lengths():to_table())
+    assert.same({ 2, 1 }, r:windows(1, { stride = 2 ^ 30 }):lengths():to_table())
+  end)
+
   it("keeps the width of a ragged's offsets through every choice", function()
     for _, width in ipairs({ "int32", "int64" }) do
       local r = ragged(DOCUMENTS, 2, width)
