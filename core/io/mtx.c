@@ -139,7 +139,8 @@ static tops_status make_sparse(const mtx_header *header, entry_list *list, tops_
         TRY(default_to_ones(&list->values, TOPS_FLOAT64, list->count, err));
     if (header->symmetry != TOPS_MTX_GENERAL)
         TRY(add_mirror_images(header->symmetry, list, &both_sides, err));
-    TRY(default_to_ones(&list->values, TOPS_FLOAT64, list->count, err));
+    /* A pattern's ones are sorted and summed as integers, which have fewer bytes to move. */
+    TRY(default_to_ones(&list->values, dtype_for_ids(list->count), list->count, err));
     TRY(entry_list_move(list, device, err));
     TRY(sparse_blank(TOPS_COO, SHAPE(header->rows, header->columns), 2, &s, err));
 
@@ -154,6 +155,9 @@ static tops_status make_sparse(const mtx_header *header, entry_list *list, tops_
         "and a cell given twice; if the file holds the whole matrix, its banner must say general",
         mtx_symmetry_name(header->symmetry));
     TRY(status);
+    OWNED tops_tensor *values = NULL;
+    TRY(elements_as(s->values, value_dtype(header->value), &values, err));
+    REPLACE(s->values, values);
     return GIVE(out, s);
 }
 

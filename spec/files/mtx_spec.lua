@@ -69,6 +69,11 @@ describe("mtx", function()
       )
     end)
 
+    it("counts a pattern's entries that repeat", function()
+      local s = file.load(mtx("coordinate pattern general", "2 2 3|2 1|1 2|2 1"), device)
+      assert.same_bits(tensor({ 1, 2 }), s.values)
+    end)
+
     it("mirrors an upper triangle, or a part of each", function()
       local s = file.load(mtx("coordinate real symmetric", "3 3 2|1 2 5|3 1 6"), device)
       assert.same({ { 0, 5, 6 }, { 5, 0, 0 }, { 6, 0, 0 } }, s:to_dense():to_table())
