@@ -160,11 +160,12 @@ static tops_status parse_piece(const parser *p, piece *shared, tops_error *err)
     return status;
 }
 
-static void count_tile(const void *context, tile part)
+INLINE void count_tile(const void *context, tile part)
 {
     piece *own = &((const parser *)context)->pieces[part.rows.begin];
     own->room = count_lines(own->text);
 }
+VECTORISED(count_tile);
 
 static void parse_tile(const void *context, tile part)
 {
@@ -238,7 +239,7 @@ static tops_status parse_block(parser *p, reader *in, tops_text lines, tops_erro
 {
     tiling grid = tile_every(PIECES, 1, lines.size / PIECES);
     cut_block(lines, p->pieces);
-    run_tiles(grid, count_tile, p);
+    run_tiles(grid, BEST(count_tile), p);
     TRY(place_pieces(p, err));
     run_tiles(grid, parse_tile, p);
 
