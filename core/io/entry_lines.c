@@ -297,13 +297,14 @@ static tops_status make_vectors_early(parser *p, const reader *in, tops_error *e
         !reader_surely_holds(in, least_bytes))
         return TOPS_OK;
 
+    processor *cpu = processor_cpu();
+    if (layout->value != NO_VALUE)
+        TRY(tensor_new(cpu, value_dtype(layout->value), SHAPE(count), &p->list->values, err));
     /* The ids share a block, which is then the size that sorting them asks for. */
     OWNED tops_tensor *ids = NULL;
-    TRY(tensor_new(processor_cpu(), layout->id_dtype, SHAPE(layout->id_count * count), &ids, err));
+    TRY(tensor_new(cpu, layout->id_dtype, SHAPE(layout->id_count * count), &ids, err));
     for (int axis = 0; axis < layout->id_count; axis++)
         TRY(tensor_rows(ids, axis * count, (axis + 1) * count, &p->list->ids[axis], err));
-    if (layout->value != NO_VALUE)
-        TRY(tensor_new(ids->on, value_dtype(layout->value), SHAPE(count), &p->list->values, err));
     for (int i = 0; i < VECTORS; i++)
         p->vectors[i].data = width_of(layout, i) ? (*tensor_of(p->list, i))->data : NULL;
     return TOPS_OK;
