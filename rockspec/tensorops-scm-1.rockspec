@@ -18,16 +18,16 @@ supported_platforms = { "linux" }
 -- LuaRocks counts LuaJIT as Lua 5.1.
 dependencies = { "lua == 5.1" }
 
+-- The build type "cmake" would compile one file at a time. The two CUDA options are the defaults,
+-- given so that a build keeps no choice from the one before it.
 build = {
-  type = "cmake",
-  variables = {
-    CMAKE_INSTALL_PREFIX = "$(PREFIX)",
-    CMAKE_INSTALL_LIBDIR = "$(LIBDIR)",
-    TENSOROPS_LUA_DIR = "$(LUADIR)",
-    -- The defaults, so that a build keeps no choice from the one before it.
-    TENSOROPS_CUDA = "ON",
-    CMAKE_CUDA_ARCHITECTURES = "",
-  },
+  type = "command",
+  build_command = [[
+    cmake -S . -B build.luarocks -DTENSOROPS_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES= \
+      -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DCMAKE_INSTALL_LIBDIR="$(LIBDIR)" \
+      -DTENSOROPS_LUA_DIR="$(LUADIR)" &&
+    cmake --build build.luarocks --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-`nproc`}"]],
+  install_command = "cmake --install build.luarocks",
   install = { bin = { "bin/tensorops" } },
   copy_directories = { "scripts" },
 }
