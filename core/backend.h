@@ -9,6 +9,7 @@
 #include "error.h"
 #include "primitives/arithmetic.h"
 #include "primitives/entries.h"
+#include "primitives/folds.h"
 #include "primitives/generate.h"
 #include "primitives/ids.h"
 #include "primitives/map.h"
@@ -48,6 +49,7 @@ enum { BACKEND_VERSION = 1 };
     X(map)                                                                                         \
     X(matmul)                                                                                      \
     X(reduce_segments)                                                                             \
+    X(scan_segments)                                                                               \
     X(trace_roots)                                                                                 \
     X(list_ancestors)                                                                              \
     X(sum_patches)                                                                                 \

@@ -30,6 +30,7 @@ extern "C" {
 #include "tensorops/batches.h"
 #include "tensorops/elementwise.h"
 #include "tensorops/forest.h"
+#include "tensorops/reduce.h"
 #include "tensorops/sparse.h"
 #include "tensorops/tdm.h"
 #include "tensorops/text.h"

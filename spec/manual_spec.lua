@@ -7,6 +7,7 @@ local PAGES = {
   "docs/tensors.md",
   "docs/ragged.md",
   "docs/batches.md",
+  "docs/reductions.md",
   "docs/sparse.md",
   "docs/trees.md",
   "docs/text.md",

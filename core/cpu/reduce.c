@@ -1,133 +1,270 @@
-/* Reducing each segment to a row. */
+/* Reducing each segment to a row: each stretch folds its pieces, and those that were cut are
+ * joined.
+ */
+#include "cpu/folds.h"
 #include "cpu/halves.h"
 #include "cpu/primitives.h"
-#include "cpu/segments.h"
 
-enum { REDUCE_COLUMNS = 256 };
+/* The steps of a stretch of rows, unless they are so narrow that more fit a term_run. */
+enum { STRETCH_ROWS = 512 };
 
-typedef struct {
-    reduce_segments_job job;
-    char *carries; /* a row of `width` totals for each stretch, 8 bytes apiece */
-} reduce_plan;
-
-INLINE tops_dtype total_dtype(tops_dtype dtype)
+INLINE subtotal subtotal_of(tops_dtype kind, term total)
 {
-    return is_half(dtype) ? TOPS_FLOAT32 : dtype;
+    return kind == TOPS_INT64 ? (subtotal){.integer = total.i64}
+                              : (subtotal){.real = term_real(kind, total)};
 }
 
-INLINE tops_scalar combine(reduction op, tops_dtype dtype, tops_scalar a, tops_scalar b)
+static subtotal merge(const reduce_segments_job *job, subtotal earlier, subtotal later)
 {
-    if (a.kind == TOPS_SCALAR_INTEGER) {
-        if (op == REDUCE_SUM)
-            return integer_scalar((int64_t)((uint64_t)a.integer + (uint64_t)b.integer));
-        return integer_scalar(op == REDUCE_MIN ? least(a.integer, b.integer)
-                                               : greatest(a.integer, b.integer));
+    tops_dtype kind = total_dtype(job->terms.dtype) == TOPS_INT64 ? TOPS_INT64 : TOPS_FLOAT64;
+    tops_reduction pass = first_pass(job->op);
+    term a = {0, earlier.real, earlier.integer}, b = {0, later.real, later.integer};
+    if (pass == TOPS_SUM || pass == TOPS_NORM)
+        return subtotal_of(kind, term_plus(a, b));
+    bool is_earlier = term_matches(kind, a, pass_merge(kind, pass, a, b));
+    subtotal winner = is_earlier ? earlier : later, other = is_earlier ? later : earlier;
+    if (job->op == TOPS_LOGSUMEXP && isfinite(winner.real))
+        winner.exps += other.exps * exp(other.real - winner.real);
+    return winner;
+}
+
+static tops_scalar result_of(const reduce_segments_job *job, subtotal total, range extent)
+{
+    bool is_integer = total_dtype(job->terms.dtype) == TOPS_INT64;
+    tops_scalar value = is_integer ? integer_scalar(total.integer) : real_scalar(total.real);
+    if (job->op == TOPS_MEAN)
+        return real_scalar(scalar_real(value) / (double)range_size(extent));
+    if (job->op == TOPS_NORM)
+        return real_scalar(sqrt(total.real));
+    if (job->op == TOPS_LOGSUMEXP && isfinite(total.real))
+        return real_scalar(total.real + log(total.exps));
+    return seeks_position(job->op) ? integer_scalar(total.step - extent.begin) : value;
+}
+
+/* Writes one element of dst, in any case. The common ones have quicker ways. */
+static __attribute__((noinline)) void finish(const reduce_segments_job *job, int64_t segment,
+                                             range extent, int64_t column, subtotal total)
+{
+    int64_t i = segment * job->terms.width + column;
+    bool is_copy = range_size(extent) == 1 && keeps_lone_steps(job);
+    if (range_size(extent) > 0 && !is_copy) {
+        store_scalar(job->dst, job->dst_dtype, i, result_of(job, total, extent));
+        return;
     }
-    if (op == REDUCE_SUM)
-        return real_scalar(dtype == TOPS_FLOAT64 ? a.real + b.real : (float)a.real + (float)b.real);
-    bool keeps_a = op == REDUCE_MIN ? a.real <= b.real : a.real >= b.real;
-    return real_scalar(keeps_a || isnan(a.real) ? a.real : b.real);
+    int64_t bytes = tops_dtype_bytes(job->dst_dtype);
+    const char *step = job->terms.src;
+    memcpy((char *)job->dst + i * bytes,
+           is_copy ? step + (extent.begin * job->terms.width + column) * bytes
+                   : (const char *)&job->empty[column % 2],
+           bytes);
 }
 
-/* Combines a row of `dtype`, from its element `first` on, into the totals. */
-INLINE void absorb(reduction op, tops_dtype dtype, void *restrict totals, const void *row,
-                   int64_t first, int64_t width)
+INLINE void deliver(const fold_plan *plan, const fold_stretch *part, int64_t segment, range extent,
+                    int64_t column, subtotal total)
 {
-    tops_dtype kept = total_dtype(dtype);
-    for (int64_t i = 0; i < width; i++)
-        number_store(
-            totals, kept, i,
-            combine(op, kept, number_at(totals, kept, i), number_at(row, dtype, first + i)));
+    subtotal *cut = segment == part->open ? plan->tails : plan->heads;
+    if (is_cut(part, segment, extent))
+        cut[part->index * plan->job.terms.width + column] = total;
+    else
+        finish(&plan->job, segment, extent, column, total);
 }
 
-/* Starts the totals from one or more steps. */
-INLINE void total_steps(reduction op, tops_dtype dtype, void *restrict totals,
-                        const reduce_segments_job *job, range steps, range columns)
+/* ---- Steps of one number ---- */
+
+INLINE term run_total(tops_dtype kind, tops_reduction pass, const void *terms, range run)
 {
-    int64_t width = range_size(columns);
-    for (int64_t i = 0; i < width; i++)
-        number_store(totals, total_dtype(dtype), i,
-                     number_at(job->src, dtype, steps.begin * job->width + columns.begin + i));
-    for (int64_t step = steps.begin + 1; step < steps.end; step++)
-        absorb(op, dtype, totals, job->src, step * job->width + columns.begin, width);
+    if (pass == TOPS_SUM)
+        return fold_run(kind, TOPS_SUM, terms, run);
+    if (pass == TOPS_NORM && kind != TOPS_INT64)
+        return fold_run(kind, TOPS_NORM, terms, run);
+    return pass == TOPS_MIN ? fold_run(kind, TOPS_MIN, terms, run)
+                            : fold_run(kind, TOPS_MAX, terms, run);
 }
 
-INLINE void *carry_at(const reduce_plan *plan, int64_t stretch, int64_t column)
+INLINE int64_t locate(tops_dtype kind, const void *terms, range run, term extreme)
 {
-    return plan->carries + (stretch * plan->job.width + column) * 8;
+    for (; range_size(run) > RUN_LANES; run.begin += RUN_LANES) {
+        int matches = 0;
+#pragma omp simd reduction(+ : matches)
+        for (int i = 0; i < RUN_LANES; i++)
+            matches += term_matches(kind, term_at(kind, terms, run.begin + i), extreme);
+        if (matches)
+            break;
+    }
+    while (run.begin < run.end && !term_matches(kind, term_at(kind, terms, run.begin), extreme))
+        run.begin++;
+    return run.begin;
 }
 
-INLINE void carry_as(tops_dtype dtype, const reduce_plan *plan, range steps, tile part)
+INLINE double sum_exps(tops_dtype kind, const void *terms, range run, term peak, term_run *room)
 {
-    total_steps(plan->job.op, dtype,
-                carry_at(plan, part.rows.begin / SUM_STRETCH, part.columns.begin), &plan->job,
-                steps, part.columns);
+    shift_terms(kind, room, terms, shift_below(peak), run);
+    exponentiate(kind, (char *)room + run.begin * kind_bytes(kind), range_size(run));
+    return term_real(kind, fold_run(kind, TOPS_SUM, room, run));
 }
 
-static void carry_tile(const void *context, tile part)
-{
-    const reduce_plan plan = *(const reduce_plan *)context;
-    int64_t segment;
-    range steps = sum_carried_steps(plan.job.of, part.rows, &segment);
-    if (steps.begin < steps.end)
-        WITH_REAL_DTYPE(carry_as, plan.job.dtype, &plan, steps, part)
-}
-
-INLINE void reduce_columns(tops_dtype dtype, const reduce_plan *plan, range stretch, range columns)
+INLINE void reduce_numbers(tops_dtype kind, const fold_plan *plan, const fold_stretch *part)
 {
     const reduce_segments_job *job = &plan->job;
-    int64_t width = range_size(columns);
-    range owned = path_segments_starting((segment_path){job->of, 1}, stretch);
-    for (int64_t segment = owned.begin; segment < owned.end; segment++) {
-        sum_terms terms = sum_terms_of(job->of, segment, stretch);
-        if (job->width == 1 && range_size(terms.steps) == 1 && terms.carries.end == 0) {
-            store_scalar(job->dst, dtype, segment, number_at(job->src, dtype, terms.steps.begin));
+    tops_reduction pass = first_pass(job->op);
+    bool is_direct = stores_totals(job);
+    term_run room;
+    const void *terms = read_steps(job, (range){part->start, part->stop}, &room);
+    for (int64_t segment = part->first; segment <= part->last; segment++) {
+        range extent = fold_extent(&plan->path, segment);
+        range run = range_from(piece_of(extent, part), part->start);
+        bool is_whole = !is_cut(part, segment, extent);
+        if (is_whole && !job->dst)
+            continue;
+        term total = range_size(run) == 1 && pass != TOPS_NORM ? term_at(kind, terms, run.begin)
+                                                               : run_total(kind, pass, terms, run);
+        if (is_whole && is_direct && range_size(run) > 0) {
+            term_store(kind, job->dst, segment, total);
             continue;
         }
-        union {
-            uint8_t u8[REDUCE_COLUMNS];
-            int16_t i16[REDUCE_COLUMNS];
-            int32_t i32[REDUCE_COLUMNS];
-            int64_t i64[REDUCE_COLUMNS];
-            float f32[REDUCE_COLUMNS];
-            double f64[REDUCE_COLUMNS];
-        } totals;
-        total_steps(job->op, dtype, &totals, job, terms.steps, columns);
-        for (int64_t carry = terms.carries.begin; carry < terms.carries.end; carry++)
-            absorb(job->op, total_dtype(dtype), &totals, carry_at(plan, carry, columns.begin), 0,
-                   width);
-        for (int64_t i = 0; i < width; i++)
-            store_scalar(job->dst, dtype, segment * job->width + columns.begin + i,
-                         number_at(&totals, total_dtype(dtype), i));
+        subtotal piece = subtotal_of(kind, total);
+        if (seeks_position(job->op))
+            piece.step = part->start + locate(kind, terms, run, total);
+        else if (job->op == TOPS_LOGSUMEXP && kind != TOPS_INT64)
+            piece.exps = sum_exps(kind, terms, run, total, &room);
+        deliver(plan, part, segment, extent, 0, piece);
     }
 }
 
-/* A single column is worth loops of its own, which keep the total in a register. */
-static void reduce_numbers_tile(const void *context, tile part)
+INLINE void numbers_tile(const void *context, tile part)
 {
-    reduce_plan plan = *(const reduce_plan *)context;
-    plan.job.width = 1;
-    WITH_REAL_DTYPE(reduce_columns, plan.job.dtype, &plan, part.rows, ((range){0, 1}))
+    const fold_plan plan = *(const fold_plan *)context;
+    for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
+        const fold_stretch steps = stretch_at(&plan.path, index);
+        WITH_KIND(reduce_numbers, total_dtype(plan.job.terms.dtype), &plan, &steps)
+    }
+}
+VECTORISED(numbers_tile);
+
+/* ---- Rows ---- */
+
+INLINE void divide_totals(tops_dtype kind, row_folder *folder, int64_t length)
+{
+    for (int64_t i = 0; i < range_size(folder->columns); i++) {
+        term sum = term_at(kind, &folder->totals, i);
+        term_store(kind, &folder->totals, i,
+                   (term){sum.f32 / (float)length, sum.f64 / (double)length, 0});
+    }
 }
 
-INLINE void reduce_rows_tile(const void *context, tile part)
+static void deliver_row(const fold_plan *plan, const fold_stretch *part, int64_t segment,
+                        range extent, row_folder *folder)
 {
-    const reduce_plan plan = *(const reduce_plan *)context;
-    WITH_REAL_DTYPE(reduce_columns, plan.job.dtype, &plan, part.rows, part.columns)
+    const reduce_segments_job *job = &plan->job;
+    tops_dtype kind = total_dtype(job->terms.dtype);
+    bool is_plain = job->op <= TOPS_MAX && total_dtype(job->dst_dtype) == kind;
+    if (is_plain && !is_cut(part, segment, extent) && range_size(extent) > 0) {
+        if (job->op == TOPS_MEAN)
+            WITH_KIND(divide_totals, kind, folder, range_size(extent))
+        write_terms(job->dst, job->dst_dtype, row_elements(&job->terms, segment, folder->columns),
+                    &folder->totals);
+        return;
+    }
+    for (int64_t i = 0; i < range_size(folder->columns); i++) {
+        subtotal piece = subtotal_of(kind, term_at(kind, &folder->totals, i));
+        if (seeks_position(job->op))
+            piece.step = folder->extras.i64[i];
+        else if (job->op == TOPS_LOGSUMEXP)
+            piece.exps = term_real(kind, term_at(kind, &folder->extras, i));
+        deliver(plan, part, segment, extent, folder->columns.begin + i, piece);
+    }
 }
-VECTORISED(reduce_rows_tile);
+
+static void copy_row(const reduce_segments_job *job, int64_t segment, int64_t step, range columns)
+{
+    int64_t bytes = tops_dtype_bytes(job->dst_dtype);
+    memcpy((char *)job->dst + row_elements(&job->terms, segment, columns).begin * bytes,
+           (const char *)job->terms.src + row_elements(&job->terms, step, columns).begin * bytes,
+           range_size(columns) * bytes);
+}
+
+static void rows_tile(const void *context, tile part)
+{
+    const fold_plan *plan = context;
+    row_folder folder;
+    row_folder_start(&folder, &plan->job, part.columns);
+    for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
+        const fold_stretch steps = stretch_at(&plan->path, index);
+        for (int64_t segment = steps.first; segment <= steps.last; segment++) {
+            range extent = fold_extent(&plan->path, segment);
+            bool is_whole = !is_cut(&steps, segment, extent);
+            if (is_whole && !plan->job.dst)
+                continue;
+            if (is_whole && range_size(extent) == 1 && keeps_lone_steps(&plan->job)) {
+                copy_row(&plan->job, segment, extent.begin, part.columns);
+                continue;
+            }
+            fold_rows(&folder, piece_of(extent, &steps));
+            deliver_row(plan, &steps, segment, extent, &folder);
+        }
+    }
+}
+
+/* ---- Segments that were cut ---- */
+
+/* The stretch where a segment ends adds up the tails before it, in double precision. */
+static void join_tile(const void *context, tile part)
+{
+    const fold_plan *plan = context;
+    int64_t width = plan->job.terms.width;
+    for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
+        const fold_stretch steps = stretch_at(&plan->path, index);
+        range extent = fold_extent(&plan->path, steps.first);
+        if (steps.first == steps.open || extent.begin >= steps.start)
+            continue;
+        for (int64_t at = stretch_holding(&plan->path, steps.first, extent.begin); at < index;
+             at++) {
+            subtotal *next = (at + 1 < index ? plan->tails : plan->heads) + (at + 1) * width;
+            for (int64_t i = part.columns.begin; i < part.columns.end; i++)
+                next[i] = merge(&plan->job, plan->tails[at * width + i], next[i]);
+        }
+        for (int64_t i = part.columns.begin; plan->job.dst && i < part.columns.end; i++)
+            finish(&plan->job, steps.first, extent, i, plan->heads[index * width + i]);
+    }
+}
+
+tiling fold_tiling(const fold_plan *plan)
+{
+    int64_t width = plan->job.terms.width, bytes = tops_dtype_bytes(plan->job.terms.dtype);
+    int64_t places = least(plan->path.places, plan->path.of.total + plan->path.of.count);
+    tiling grid = tile_items(plan->path.stretches, places * width * bytes);
+    grid.columns = width;
+    grid.tile_columns = ROW_TERMS;
+    return grid;
+}
+
+tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratch *memory,
+                           fold_plan *plan, tops_error *err)
+{
+    int64_t width = job->terms.width;
+    *plan =
+        (fold_plan){.job = *job,
+                    .path = fold_path_of(job->terms.of, greatest(RUN_TERMS / width, STRETCH_ROWS))};
+    if (plan->path.cuts_segments) {
+        int64_t count = plan->path.stretches * width;
+        TRY(scratch_new(on, 2 * count * (int64_t)sizeof(subtotal), memory, err));
+        plan->heads = memory->data;
+        plan->tails = plan->heads + count;
+    }
+    if (job->dst || plan->path.cuts_segments)
+        run_tiles(fold_tiling(plan), width == 1 ? BEST(numbers_tile) : rows_tile, plan);
+    if (plan->path.cuts_segments)
+        run_tiles(fold_tiling(plan), join_tile, plan);
+    return TOPS_OK;
+}
 
 CPU_PRIMITIVE(reduce_segments)
 {
-    tiling grid = sum_tiling(job->of, job->width, REDUCE_COLUMNS, job->width * 8);
-    reduce_plan plan = {.job = *job};
-    SCRATCH carries = {0};
-    bool may_have_long_segments = job->of.total - job->of.count >= SUM_STRETCH;
-    if (may_have_long_segments) {
-        TRY(scratch_new(on, divide_up(grid.rows, SUM_STRETCH) * job->width * 8, &carries, err));
-        plan.carries = carries.data;
-        run_tiles(grid, carry_tile, &plan);
-    }
-    run_tiles(grid, job->width == 1 ? reduce_numbers_tile : BEST(reduce_rows_tile), &plan);
-    return TOPS_OK;
+    if (job->first_bad)
+        *job->first_bad = NONE;
+    if (job->terms.of.count == 0 || job->terms.width == 0)
+        return TOPS_OK;
+    SCRATCH memory = {0};
+    fold_plan plan;
+    return fold_stretches(on, job, &memory, &plan, err);
 }

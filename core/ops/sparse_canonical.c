@@ -1,5 +1,6 @@
 /* From entries in any order to sorted, distinct ones: pack keys, sort, mark the runs, merge them.
  */
+#include "folds.h"
 #include "ops/sparse.h"
 #include "selection.h"
 
@@ -163,21 +164,18 @@ static tops_status refuse_duplicate(tops_sparse *s, const offsets *runs, int bas
 static tops_status merge(const tops_tensor *values, const offsets *runs, tops_duplicates how,
                          tops_tensor **out, tops_error *err)
 {
-    OWNED tops_tensor *ends = NULL, *lasts = NULL, *merged = NULL;
+    OWNED tops_tensor *ends = NULL, *lasts = NULL;
     if (how == TOPS_DUPLICATES_LAST) {
         TRY(tensor_rows(runs->bounds, 1, runs->count + 1, &ends, err));
         TRY(ids_map_constant(IDS_SUBTRACT, ends, 1, ends->dtype, &lasts, err));
         return elements_gather(values, lasts, out, err);
     }
-    TRY(tensor_new_rows(values, runs->count, &merged, err));
-    TRY(RUN(values->on, reduce_segments, .dst = merged->data, .src = values->data,
-            .dtype = dtype_component(values->dtype), .of = offsets_segments(runs),
-            .width = shape_product(&values->shape, 1, values->shape.ndim) *
-                     dtype_components(values->dtype),
-            .op = how == TOPS_DUPLICATES_MIN   ? REDUCE_MIN
-                  : how == TOPS_DUPLICATES_MAX ? REDUCE_MAX
-                                               : REDUCE_SUM));
-    return GIVE(out, merged);
+    tops_reduction op = how == TOPS_DUPLICATES_MIN   ? TOPS_MIN
+                        : how == TOPS_DUPLICATES_MAX ? TOPS_MAX
+                                                     : TOPS_SUM;
+    /* No run is empty, which naming a value for such saves checking. */
+    fold_options options = {.empty = &(tops_scalar){0}, .keeps_dtype = true};
+    return fold_segments(values, runs, op, options, out, err);
 }
 
 static tops_status place_runs(tops_sparse *s, const keyed_entries *entries,

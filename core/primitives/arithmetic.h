@@ -25,18 +25,4 @@ typedef struct {
     int64_t batches, rows, inner, columns, a_stride, b_stride;
 } matmul_job;
 
-typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } reduction;
-
-/* Reduces each segment of src's rows of `width` real numbers to one row of the same dtype. No
- * segment is empty. Integer sums wrap, a sum of booleans is their "or", 16-bit floats add up in
- * float32, and NaN spreads through min and max. The order of a sum depends on the bounds alone. */
-typedef struct {
-    void *dst;
-    const void *src;
-    tops_dtype dtype;
-    int64_t width;
-    segments of;
-    reduction op;
-} reduce_segments_job;
-
 #endif

@@ -40,6 +40,18 @@ local JOBS = {
     local lengths = ids(30000, 20000, 1, device):bincount(20000)
     return (T.ragged.from_lengths(noise({ 30000, 5 }, device), lengths):pad({ normalize = true }))
   end,
+  ["a sum of everything"] = function(device)
+    return noise({ 900000 }, device):sum(0)
+  end,
+  ["running sums of columns"] = function(device)
+    return noise({ 100000, 5 }, device):cumsum(0)
+  end,
+  ["a softmax of each sequence"] = function(device)
+    return T.ragged.from_lengths(noise({ 300000 }, device), { 7, 290000, 9993 }):softmax().values
+  end,
+  ["a scattered sum"] = function(device)
+    return T.scatter(noise({ 100000, 4 }, device), ids(100000, 9, 1, device), 9, { reduce = "sum" })
+  end,
   tree2col = function(device)
     return hubs(device):tree2col(noise({ 30000, 8 }, device), { depth = 3 })
   end,

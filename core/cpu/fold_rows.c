@@ -1,0 +1,148 @@
+/* Folding the rows of a piece into a row of totals, with the vector lanes across the columns. */
+#include "cpu/folds.h"
+
+/* How many steps ahead a gathered row is asked for, and how much of it. */
+enum { PREFETCH_STEPS = 12, PREFETCH_BYTES = 8 * CACHE_LINE };
+
+INLINE const void *read_row(tops_dtype kind, const row_folder *folder, int64_t row, term_row *room)
+{
+    const fold_terms *terms = &folder->job->terms;
+    range elements = row_elements(terms, row, folder->columns);
+    if (terms->dtype == kind)
+        return (const char *)terms->src + elements.begin * kind_bytes(kind);
+    return read_terms(terms, elements, room);
+}
+
+INLINE void prefetch_step(const row_folder *folder, int64_t step, int64_t element_bytes)
+{
+    const fold_terms *terms = &folder->job->terms;
+    int64_t row = id_at(terms->ids, least(step, terms->of.total - 1));
+    if (is_outside(row, folder->job->src_rows))
+        return;
+    const char *start =
+        (const char *)terms->src + row_elements(terms, row, folder->columns).begin * element_bytes;
+    int64_t bytes = least(range_size(folder->columns) * element_bytes, PREFETCH_BYTES);
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch(start + at);
+    __builtin_prefetch(start + bytes - 1);
+}
+
+/* A row that is `nothing`, with a weight of 1, fills out the last few. */
+typedef struct {
+    const void *rows[ROWS_AT_ONCE];
+    term weights[ROWS_AT_ONCE];
+} row_group;
+
+INLINE term group_term(tops_dtype kind, tops_reduction pass, const row_group *group, int k,
+                       int64_t i)
+{
+    return pass_term(pass, term_times(term_at(kind, group->rows[k], i), group->weights[k]));
+}
+
+INLINE void absorb(tops_reduction pass, tops_dtype kind, void *totals, const row_group *group,
+                   int64_t width)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < width; i++) {
+        term_store(kind, totals, i,
+                   pass_merge(kind, pass, term_at(kind, totals, i),
+                              pass_merge(kind, pass,
+                                         pass_merge(kind, pass, group_term(kind, pass, group, 0, i),
+                                                    group_term(kind, pass, group, 1, i)),
+                                         pass_merge(kind, pass, group_term(kind, pass, group, 2, i),
+                                                    group_term(kind, pass, group, 3, i)))));
+    }
+}
+
+INLINE void total_rows(tops_dtype kind, row_folder *folder, range steps)
+{
+    const reduce_segments_job *job = folder->job;
+    int64_t width = range_size(folder->columns);
+    int64_t bytes =
+        job->terms.dtype == kind ? kind_bytes(kind) : tops_dtype_bytes(job->terms.dtype);
+    tops_reduction pass = first_pass(job->op);
+    for (int64_t first = steps.begin; first < steps.end; first += ROWS_AT_ONCE) {
+        row_group group;
+        for (int k = 0; k < ROWS_AT_ONCE; k++) {
+            group.rows[k] = &folder->nothing;
+            group.weights[k] = (term){1, 1, 1};
+            if (first + k >= steps.end)
+                continue;
+            group.rows[k] = read_row(kind, folder, row_of_step(job, first + k), &folder->rooms[k]);
+            if (job->terms.weights)
+                group.weights[k] = term_at(kind, job->terms.weights, first + k);
+            if (job->terms.ids.data)
+                prefetch_step(folder, first + k + PREFETCH_STEPS, bytes);
+        }
+        if (pass == TOPS_SUM)
+            absorb(TOPS_SUM, kind, &folder->totals, &group, width);
+        else if (pass == TOPS_NORM && kind != TOPS_INT64)
+            absorb(TOPS_NORM, kind, &folder->totals, &group, width);
+        else if (pass == TOPS_MIN)
+            absorb(TOPS_MIN, kind, &folder->totals, &group, width);
+        else
+            absorb(TOPS_MAX, kind, &folder->totals, &group, width);
+    }
+}
+
+/* Backwards, so that the first of equal extremes is the one that stays. */
+INLINE void locate_extremes(tops_dtype kind, row_folder *folder, range steps)
+{
+    int64_t width = range_size(folder->columns), *found = folder->extras.i64;
+    for (int64_t step = steps.end - 1; step >= steps.begin; step--) {
+        const void *row = read_row(kind, folder, step, folder->rooms);
+#pragma omp simd
+        for (int64_t i = 0; i < width; i++)
+            found[i] = term_matches(kind, term_at(kind, row, i), term_at(kind, &folder->totals, i))
+                           ? step
+                           : found[i];
+    }
+}
+
+INLINE void sum_exps(tops_dtype kind, row_folder *folder, range steps)
+{
+    int64_t width = range_size(folder->columns);
+    term_row *shifts = &folder->rooms[1], *exps = &folder->rooms[2];
+    for (int64_t i = 0; i < width; i++)
+        term_store(kind, shifts, i, shift_below(term_at(kind, &folder->totals, i)));
+    for (int64_t step = steps.begin; step < steps.end; step++) {
+        add_terms(kind, exps, read_row(kind, folder, step, folder->rooms), shifts, width);
+        exponentiate(kind, exps, width);
+        add_terms(kind, &folder->extras, &folder->extras, exps, width);
+    }
+}
+
+INLINE void fold_as(tops_dtype kind, row_folder *folder, range steps)
+{
+    tops_reduction op = folder->job->op;
+    size_t width = range_size(folder->columns);
+    memcpy(&folder->totals, &folder->nothing, width * kind_bytes(kind));
+    total_rows(kind, folder, steps);
+    if (seeks_position(op) || op == TOPS_LOGSUMEXP)
+        memset(&folder->extras, 0, width * sizeof(int64_t));
+    if (seeks_position(op))
+        locate_extremes(kind, folder, steps);
+    else if (op == TOPS_LOGSUMEXP && kind != TOPS_INT64)
+        sum_exps(kind, folder, steps);
+}
+
+INLINE void fold_tile(const void *context, tile part)
+{
+    row_folder *folder = (row_folder *)context;
+    WITH_KIND(fold_as, total_dtype(folder->job->terms.dtype), folder, part.rows)
+}
+VECTORISED(fold_tile);
+
+void row_folder_start(row_folder *folder, const reduce_segments_job *job, range columns)
+{
+    folder->job = job;
+    folder->columns = columns;
+    for (int64_t i = 0; i < range_size(columns); i++)
+        term_store(total_dtype(job->terms.dtype), &folder->nothing, i,
+                   pass_start(first_pass(job->op)));
+}
+
+void fold_rows(row_folder *folder, range steps)
+{
+    BEST(fold_tile)(folder, (tile){.rows = steps});
+}

@@ -1,0 +1,81 @@
+/* What reducing and scanning segments share. A tile's rows are stretches of the fold's path. */
+#ifndef TOPS_CPU_FOLDS_H
+#define TOPS_CPU_FOLDS_H
+
+#include "cpu/memory.h"
+#include "cpu/terms.h"
+
+/* The total of some steps, whatever their kind and the reduction. */
+typedef struct {
+    union {
+        double real;
+        int64_t integer;
+    };
+    union {
+        double exps;  /* for a logsumexp, the sum of exp(term - real) */
+        int64_t step; /* where the extreme is */
+    };
+} subtotal;
+
+typedef struct {
+    reduce_segments_job job;
+    fold_path path;
+    /* If segments are cut, a row for each stretch: the whole total of one that began earlier and
+     * ends in it, and the total so far of the one that ends later. */
+    subtotal *heads, *tails;
+} fold_plan;
+
+/* Reduces a job that has segments and columns; without a dst, only those that are cut. The plan
+ * points into `memory`. */
+tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratch *memory,
+                           fold_plan *plan, tops_error *err);
+
+tiling fold_tiling(const fold_plan *plan);
+
+INLINE fold_stretch stretch_at(const fold_path *path, int64_t index)
+{
+    return stretch_between(path, index, segments_before(path, index),
+                           segments_before(path, index + 1));
+}
+
+INLINE range fold_extent(const fold_path *path, int64_t segment)
+{
+    return (range){fold_bound(path, segment), fold_bound(path, segment + 1)};
+}
+
+INLINE range piece_of(range extent, const fold_stretch *part)
+{
+    return range_overlap(extent, (range){part->start, part->stop});
+}
+
+INLINE range range_from(range span, int64_t origin)
+{
+    return (range){span.begin - origin, span.end - origin};
+}
+
+INLINE bool is_cut(const fold_stretch *part, int64_t segment, range extent)
+{
+    return segment == part->open || extent.begin < part->start;
+}
+
+/* Folds some columns of rows, a piece at a time. */
+enum { ROWS_AT_ONCE = 4 };
+
+typedef struct {
+    const reduce_segments_job *job;
+    range columns;
+    term_row totals; /* of the first pass */
+    term_row extras; /* the sums of exps, or as int64 the steps of the extremes */
+    term_row nothing, rooms[ROWS_AT_ONCE];
+} row_folder;
+
+void row_folder_start(row_folder *folder, const reduce_segments_job *job, range columns);
+void fold_rows(row_folder *folder, range steps);
+
+/* The elements of some columns of a row. */
+INLINE range row_elements(const fold_terms *terms, int64_t row, range columns)
+{
+    return range_from(columns, -row * terms->width);
+}
+
+#endif
