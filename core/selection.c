@@ -34,8 +34,10 @@ static tops_status mark_runs(tops_tensor *const *keys, int key_arrays, int ignor
     processor *on = keys[0]->on;
     OWNED selection *chosen = NULL;
     TRY(selection_new(on, keys[0]->count, &chosen, err));
-    mark_runs_job job = {
-        .marked = chosen->marked, .key_arrays = key_arrays, .ignored_bits = ignored_bits, .total = &chosen->total};
+    mark_runs_job job = {.marked = chosen->marked,
+                         .key_arrays = key_arrays,
+                         .ignored_bits = ignored_bits,
+                         .total = &chosen->total};
     for (int i = 0; i < key_arrays; i++)
         job.keys[i] = tensor_ids(keys[i]);
     TRY(on->backend->mark_runs(on, &job, err));

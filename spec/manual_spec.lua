@@ -8,6 +8,7 @@ local PAGES = {
   "docs/ragged.md",
   "docs/batches.md",
   "docs/reductions.md",
+  "docs/ordering.md",
   "docs/sparse.md",
   "docs/trees.md",
   "docs/text.md",

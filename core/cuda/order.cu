@@ -1,7 +1,8 @@
 /* survey_ranks, pack_ranks and search_ranks. Each is one kernel for all dtypes. */
 #include "cuda/runtime.cuh"
 
-namespace {
+namespace
+{
 
 /* Calls work with the dtype as a constant, so that no branch comes between its loads. */
 template <int candidate = TOPS_BOOL, typename Work>

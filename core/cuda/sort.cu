@@ -3,7 +3,8 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-namespace {
+namespace
+{
 
 /* Both of CUB's entry points run the same kernels. */
 template <typename Key, typename Item>

@@ -216,7 +216,8 @@ tops_status order_groups(const tops_tensor *keys, const tops_tensor *order_by, o
 
 tops_status order_ranks(const tops_tensor *x, bool descending, tops_tensor **out, tops_error *err)
 {
-    column whole = {x, {.numbers = {x->data, x->dtype, descending}}, 8 * tops_dtype_bytes(x->dtype)};
+    column whole = {
+        x, {.numbers = {x->data, x->dtype, descending}}, 8 * tops_dtype_bytes(x->dtype)};
     return pack(whole, NULL, out, err);
 }
 

@@ -23,6 +23,11 @@ tops_status order_values(const tops_tensor *x, const offsets *within, bool desce
 tops_status order_positions(const tops_tensor *x, const offsets *within, bool descending,
                             tops_dtype dtype, tops_tensor **out, tops_error *err);
 
+/* The positions in x of each segment's k largest, or all of a shorter one, largest first.
+ * `within` is not NULL here. */
+tops_status order_largest(const tops_tensor *x, const offsets *within, int64_t k, offsets **kept,
+                          tops_tensor **positions, tops_error *err);
+
 /* The positions of the keys in order, those of equal keys by `order_by` unless that is NULL, and
  * the runs of equal keys among them. */
 tops_status order_groups(const tops_tensor *keys, const tops_tensor *order_by, offsets **groups,

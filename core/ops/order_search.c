@@ -3,12 +3,12 @@
 
 static search_ranks_job search_for(const tops_tensor *wanted, const tops_tensor *sorted)
 {
-    return (search_ranks_job){
-        .sorted = {sorted->data, sorted->dtype, false},
-        .wanted = {wanted->data, wanted->dtype, false},
-        .sorted_count = sorted->count,
-        .count = wanted->count,
-        .as_reals = dtype_is_floating(sorted->dtype) || dtype_is_floating(wanted->dtype)};
+    return (search_ranks_job){.sorted = {sorted->data, sorted->dtype, false},
+                              .wanted = {wanted->data, wanted->dtype, false},
+                              .sorted_count = sorted->count,
+                              .count = wanted->count,
+                              .as_reals = dtype_is_floating(sorted->dtype) ||
+                                          dtype_is_floating(wanted->dtype)};
 }
 
 static tops_status check_operands(const tops_tensor *x, const tops_tensor *values, tops_error *err)

@@ -85,6 +85,22 @@ static tops_status sort_lanes(const lanes *all, bool descending, bool as_ids,
     return elements_as(steps, TOPS_INT64, out, err);
 }
 
+static tops_status largest_of_lanes(const lanes *all, int64_t k, const tops_shape *shape,
+                                    tops_tensor **values, tops_tensor **ids, tops_error *err)
+{
+    OWNED offsets *kept = NULL;
+    OWNED tops_tensor *positions = NULL, *largest = NULL, *owners = NULL, *starts = NULL,
+                      *in_lane = NULL, *steps = NULL;
+    TRY(order_largest(all->numbers, all->within, k, &kept, &positions, err));
+    TRY(elements_gather(all->numbers, positions, &largest, err));
+    TRY(offsets_step_ids(kept, dtype_for_ids(kept->count), &owners, err));
+    TRY(elements_gather(all->within->bounds, owners, &starts, err));
+    TRY(ids_map(IDS_SUBTRACT, positions, starts, TOPS_INT64, &in_lane, err));
+    TRY(transposed(largest, all->width, shape, &steps, err));
+    TRY(transposed(in_lane, all->width, shape, ids, err));
+    return GIVE(values, steps);
+}
+
 static tops_status sort_along(const tops_tensor *x, int axis, bool descending, bool as_ids,
                               tops_tensor **out, tops_error *err)
 {
@@ -104,6 +120,20 @@ tops_status tops_tensor_argsort(const tops_tensor *x, int axis, bool descending,
                                 tops_error *err)
 {
     return sort_along(x, axis, descending, true, out, err);
+}
+
+tops_status tops_tensor_topk(const tops_tensor *x, int64_t k, int axis, tops_tensor **values,
+                             tops_tensor **ids, tops_error *err)
+{
+    TRY(shape_axis(x->shape.ndim, &axis, err));
+    REQUIRE(k >= 0 && k <= x->shape.sizes[axis],
+            "k is %" PRId64 ", but must be from 0 to %" PRId64 ", the size of axis %d of %s", k,
+            x->shape.sizes[axis], axis, shape_phrase(&x->shape).text);
+    OWNED lanes *all = NULL;
+    TRY(lanes_along(x, axis, &all, err));
+    tops_shape shape = x->shape;
+    shape.sizes[axis] = k;
+    return largest_of_lanes(all, k, &shape, values, ids, err);
 }
 
 static tops_status sort_sequences(const tops_ragged *r, bool descending, bool as_ids,
@@ -126,4 +156,19 @@ tops_status tops_ragged_argsort(const tops_ragged *r, bool descending, tops_ragg
                                 tops_error *err)
 {
     return sort_sequences(r, descending, true, out, err);
+}
+
+tops_status tops_ragged_topk(const tops_ragged *r, int64_t k, tops_ragged **values,
+                             tops_ragged **positions, tops_error *err)
+{
+    REQUIRE(k >= 0, "k must not be negative, got %" PRId64, k);
+    OWNED lanes *all = NULL;
+    OWNED tops_tensor *largest = NULL, *ids = NULL;
+    OWNED tops_ragged *cut = NULL, *made = NULL;
+    TRY(lanes_of_steps(r->values, r->level[r->levels - 1], &all, err));
+    TRY(tops_ragged_truncate(r, k, TOPS_KEEP_FIRST, r->levels - 1, &cut, err));
+    TRY(largest_of_lanes(all, k, &cut->values->shape, &largest, &ids, err));
+    TRY(tops_ragged_with_values(cut, largest, &made, err));
+    TRY(tops_ragged_with_values(cut, ids, positions, err));
+    return GIVE(values, made);
 }

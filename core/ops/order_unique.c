@@ -37,6 +37,26 @@ tops_status tops_tensor_unique(const tops_tensor *x, tops_tensor **values, tops_
     return GIVE(values, distinct);
 }
 
+static tops_status select_distinct(const tops_tensor *sorted, const offsets *within,
+                                   selection **out, tops_error *err)
+{
+    OWNED tops_tensor *ranks = NULL, *owners = NULL;
+    TRY(order_ranks(sorted, false, &ranks, err));
+    TRY(offsets_step_ids(within, dtype_for_ids(within->count), &owners, err));
+    return selection_of_runs((tops_tensor *[]){ranks, owners}, 2, out, err);
+}
+
+tops_status tops_ragged_unique(const tops_ragged *r, tops_ragged **out, tops_error *err)
+{
+    REQUIRE(r->values->shape.ndim == 1, "the steps must be single numbers, but the values are %s",
+            tensor_phrase(r->values).text);
+    OWNED tops_ragged *sorted = NULL;
+    OWNED selection *distinct = NULL;
+    TRY(tops_ragged_sort(r, false, &sorted, err));
+    TRY(select_distinct(sorted->values, r->level[r->levels - 1], &distinct, err));
+    return ragged_select(sorted, distinct, out, err);
+}
+
 static tops_status check_column(const tops_tensor *column, const char *name,
                                 const tops_tensor *values, tops_error *err)
 {

@@ -9,6 +9,9 @@ tops_status tops_tensor_sort(const tops_tensor *x, int axis, bool descending, to
                              tops_error *err);
 tops_status tops_tensor_argsort(const tops_tensor *x, int axis, bool descending, tops_tensor **out,
                                 tops_error *err);
+/* The first k of a descending sort, and their ids. */
+tops_status tops_tensor_topk(const tops_tensor *x, int64_t k, int axis, tops_tensor **values,
+                             tops_tensor **ids, tops_error *err);
 
 /* ---- In each innermost sequence; where steps have axes, for each of their elements ---- */
 
@@ -16,6 +19,9 @@ tops_status tops_ragged_sort(const tops_ragged *r, bool descending, tops_ragged 
                              tops_error *err);
 tops_status tops_ragged_argsort(const tops_ragged *r, bool descending, tops_ragged **out,
                                 tops_error *err);
+/* A sequence shorter than k gives all its steps. */
+tops_status tops_ragged_topk(const tops_ragged *r, int64_t k, tops_ragged **values,
+                             tops_ragged **positions, tops_error *err);
 
 /* ---- Distinct values, sorted. The first of those that are equal stands for them all, and all
  * NaNs count as equal. ---- */
@@ -26,6 +32,8 @@ tops_status tops_tensor_unique(const tops_tensor *x, tops_tensor **values, tops_
 /* In the order of their bytes. */
 tops_status tops_strings_unique(const tops_strings *s, tops_strings **values, tops_tensor **inverse,
                                 tops_tensor **counts, tops_error *err);
+/* Of each innermost sequence, whose steps are single numbers. */
+tops_status tops_ragged_unique(const tops_ragged *r, tops_ragged **out, tops_error *err);
 
 /* A sequence for each distinct key, of the rows of `values` that have it: in the order of the
  * vector `order_by`, or as they came if that is NULL. */

@@ -130,3 +130,15 @@ tops_status tops_tensor_compress(const tops_tensor *x, const tops_tensor *mask, 
 /* How often each id below `size` occurs, as int64. A NULL size is the largest id and one. */
 tops_status tops_tensor_bincount(const tops_tensor *ids, const int64_t *size, tops_tensor **out,
                                  tops_error *err);
+
+/* The element that each id names along the axis. `ids` has as many axes as x, and the others
+ * broadcast. */
+tops_status tops_tensor_take_along(const tops_tensor *x, const tops_tensor *ids, int axis,
+                                   tops_tensor **out, tops_error *err);
+
+/* The coordinates of the elements that are not zero, as int64 [axes, count], in row-major order. */
+tops_status tops_tensor_nonzero(const tops_tensor *x, tops_tensor **out, tops_error *err);
+
+/* Repeats each slice along the axis by its count. `counts` without axes is one count for all. */
+tops_status tops_tensor_repeat_each(const tops_tensor *x, const tops_tensor *counts, int axis,
+                                    tops_tensor **out, tops_error *err);

@@ -24,6 +24,10 @@ local JOBS = {
   randperm = function(device)
     return T.randperm(200000, { device = device, seed = 1 })
   end,
+  group_by = function(device)
+    local options = { order_by = ids(300000, 50, 2, device) }
+    return T.ragged.group_by(ids(300000, 3, 1, device), noise({ 300000 }, device), options).values
+  end,
   ["a sum of duplicates"] = function(device)
     local rows, cols = ids(300000, 3, 1, device), ids(300000, 4, 2, device)
     return T.sparse.from_edges(rows, cols, { values = noise({ 300000 }, device) }).values

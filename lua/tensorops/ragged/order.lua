@@ -68,3 +68,17 @@ end
 function Ragged:argsort(options)
   return ragged.make(C.tops_ragged_argsort, ragged.handle(self), is_descending(options))
 end
+
+---Gives the distinct numbers of each innermost sequence, sorted.
+---@return tensorops.Ragged
+function Ragged:unique()
+  return ragged.make(C.tops_ragged_unique, ragged.handle(self))
+end
+
+---Gives the `k` largest of each innermost sequence, or all of a shorter one, largest first.
+---@param k integer
+---@return tensorops.Ragged values
+---@return tensorops.Ragged positions
+function Ragged:topk(k)
+  return ragged.make_pair(C.tops_ragged_topk, ragged.handle(self), args.count(k, "k"))
+end

@@ -40,3 +40,32 @@ function Tensor:bincount(size)
   size = args.positional("size", size, nil, { "size" })
   return tensor.make(C.tops_tensor_bincount, handle(self), args.optional_count(size, "size"))
 end
+
+---Copies the element that each id names along an axis, as with the ids of `argsort` or `topk`.
+---@param ids tensorops.TensorLike With as many axes as this tensor; the other axes broadcast.
+---@param axis? tensorops.Axis The last by default.
+---@return tensorops.Tensor
+function Tensor:take_along(ids, axis)
+  axis = args.optional_axis(axis) or -1
+  return tensor.make(C.tops_tensor_take_along, handle(self), operands.ids(ids, "ids", self), axis)
+end
+
+---Finds the elements that are not zero, in row-major order.
+---@return tensorops.Tensor ... For each axis, an int64 vector of their positions on it.
+function Tensor:nonzero()
+  local coordinates, vectors = tensor.make(C.tops_tensor_nonzero, handle(self)), {}
+  for axis = 1, #coordinates do
+    vectors[axis] = coordinates[axis - 1]
+  end
+  coordinates:free()
+  return unpack(vectors)
+end
+
+---Repeats each slice along an axis, its copies side by side.
+---@param counts tensorops.TensorLike|integer A count for each slice, or one number for all.
+---@param axis? tensorops.Axis 0 by default.
+---@return tensorops.Tensor
+function Tensor:repeat_each(counts, axis)
+  counts = operands.ids(counts, "counts", self)
+  return tensor.make(C.tops_tensor_repeat_each, handle(self), counts, (args.axis(axis)))
+end

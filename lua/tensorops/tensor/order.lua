@@ -41,6 +41,16 @@ function Tensor:argsort(axis, options)
   return tensor.make(C.tops_tensor_argsort, handle(self), direction(axis, options))
 end
 
+---Gives the `k` largest along an axis, largest first; ties go to the lower id.
+---@param k integer
+---@param axis? tensorops.Axis The last by default.
+---@return tensorops.Tensor values
+---@return tensorops.Tensor ids
+function Tensor:topk(k, axis)
+  axis = args.optional_axis(axis) or -1
+  return tensor.make_pair(C.tops_tensor_topk, handle(self), args.count(k, "k"), axis)
+end
+
 ---Finds the distinct elements. All NaNs count as one.
 ---@return tensorops.Tensor values A sorted vector.
 ---@return tensorops.Tensor inverse The place of each element among the values, in this shape.
