@@ -78,7 +78,7 @@ if T.type(log[time]) == "Strings" then
     check(rest and rest == zone, "%q is not like 2018-09-24 14:27:30, in one time zone", text)
   end
 else
-  check(#log[time]:compress(log[time]:isnan()) == 0, "a cell of %s is empty", time)
+  check(not log[time]:isnan():any(), "a cell of %s is empty", time)
 end
 
 -- Items count from 1, which leaves 0 for the padding. Ratings at one time keep the log's order.

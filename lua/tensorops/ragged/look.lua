@@ -126,11 +126,9 @@ end
 ---@param level integer
 ---@return string
 local function length_range(r, level)
-  local lengths = r:lengths(level):to("cpu")
-  local data, least, most = lengths:data(), #lengths > 0 and math.huge or 0, 0
-  for i = 0, #lengths - 1 do
-    local length = tonumber(data[i]) --[[@as number]]
-    least, most = math.min(least, length), math.max(most, length)
+  local lengths, least, most = r:lengths(level), 0, 0
+  if #lengths > 0 then
+    least, most = lengths:min(), lengths:max()
   end
   lengths:free()
   return words.number(least) .. ".." .. words.number(most)
