@@ -3,10 +3,11 @@ local args = require("tensorops.args")
 local entry = require("tensorops.entry")
 local words = require("tensorops.words")
 
----A format's entry. `path` is checked, and `options` holds only known keys.
+---A format's entry. `path` is checked, `common` is a tops_load_options, and `options` holds only
+---known keys.
 ---@class tensorops.Format
 ---@field extensions string[] In lower case, without the dot.
----@field load fun(path: string, common: any, options: table): any `common` is a tops_load_options.
+---@field load fun(path: string, common: any, options: table): any, string[]?
 ---@field save? fun(path: string, value: any, options: table)
 ---@field open? fun(path: string, common: any, options: table, rows: integer): any Of a table.
 ---@field load_options? string[] Its own, beside those of every format.
