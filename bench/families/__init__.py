@@ -1,5 +1,16 @@
 """A module a family. Each lists its WORKLOADS, and the NEIGHBOURS that would show a cliff."""
 
-from bench.families import arithmetic, choose, dense_sparse, folds, forest, graph, join, order, ragged, tdm
+from bench.families import (
+    arithmetic,
+    choose,
+    dense_sparse,
+    folds,
+    forest,
+    graph,
+    join,
+    order,
+    ragged,
+    tdm,
+)
 
 FAMILIES = [join, ragged, choose, folds, order, dense_sparse, graph, tdm, forest, arithmetic]

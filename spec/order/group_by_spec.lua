@@ -15,8 +15,11 @@ describe("group_by", function()
     end)
 
     it("orders each group by order_by, and its ties as they came", function()
-      local groups =
-        group_by({ 1, 0, 1, 1, 0 }, tensor({ 1, 2, 3, 4, 5 }), { order_by = { 9, 5, 2, 9, 4.5 } })
+      local groups = group_by(
+        { 1, 0, 1, 1, 0 },
+        tensor({ 1, 2, 3, 4, 5 }),
+        { order_by = { 9, 5, 2, 9, 4.5 } }
+      )
       assert.same({ { 5, 2 }, { 3, 1, 4 } }, groups:to_table())
     end)
 

@@ -31,9 +31,10 @@ describe("NumPy #peers #slow", function()
 
     it("agrees on group_by, as lexsort", function()
       for _, case in each_case("grouped") do
-        local groups, keys = T.ragged.group_by(case.keys, T.arange(#case.keys):to(case.keys.device), {
-          order_by = case.times,
-        })
+        local groups, keys =
+          T.ragged.group_by(case.keys, T.arange(#case.keys):to(case.keys.device), {
+            order_by = case.times,
+          })
         assert.same_bits(case.order, groups.values)
         assert.same_bits(case.distinct, keys)
         assert.same_bits(case.lengths, groups:lengths():astype("int64"))
