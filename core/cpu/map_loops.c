@@ -15,6 +15,8 @@
 #define log1p_of(x)                                                                                \
     _Generic((x), float: float_log1p, double: double_log1p, default: complex_log1p)(x)
 #define modulus_of(x) fabs(x)
+/* Doubles divide narrow integers exactly, and unlike them they have vector instructions for it. */
+#define quotient_of(a, b) (sizeof(a) <= sizeof(int32_t) ? (int32_t)((double)(a) / (b)) : (a) / (b))
 /* clang-format on */
 
 static double complex complex_log1p(double complex x)

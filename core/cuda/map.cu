@@ -9,6 +9,9 @@ namespace {
 
 using cuda::std::complex;
 
+/* How many blocks should fit a multiprocessor, which caps the registers. */
+constexpr int RESIDENT = 4;
+
 enum class family { ARITHMETIC, TESTS, DIVISIONS, FUNCTIONS };
 
 struct mapping {
@@ -32,6 +35,7 @@ using working = std::conditional_t<is_complex<T>, T, accumulator<T>>;
 #define log_of log
 #define tanh_of tanh
 #define modulus_of abs
+#define quotient_of(a, b) ((a) / (b))
 
 template <typename Number>
 __device__ Number log1p_of(Number x)
@@ -89,47 +93,46 @@ __device__ pack<Result, N> apply(tops_op op, const pack<T, N> &as, const pack<T,
 template <typename T, int N>
 __device__ void note_undefined(const mapping &job, int64_t position, const pack<T, N> &divisors)
 {
+    if (!job.first_bad)
+        return;
     int first = N;
 #pragma unroll
     for (int i = N - 1; i >= 0; i--)
         first = is_undefined(job.op, divisors.at[i]) ? i : first;
-    if (job.first_bad && first < N && position + first < job.count)
+    if (first < N && position + first < job.count)
         job.first_bad->note(position + first);
 }
 
 template <typename T, family of>
-__global__ void __launch_bounds__(THREADS) map_kernel(const __grid_constant__ mapping job)
+__global__ void __launch_bounds__(THREADS, RESIDENT) map_kernel(const __grid_constant__ mapping job)
 {
     constexpr int N = vector_of<T>::size;
     using Result = std::conditional_t<of == family::TESTS, uint8_t, T>;
-    map_stream<T, N> as(job.a, job.count), bs(job.b, of == family::FUNCTIONS ? 0 : job.count);
-#pragma unroll 1
-    for (int k = 0; k < MAP_DEPTH && map_position<N>(k) < job.count; k++) {
-        int64_t position = map_position<N>(k);
+    map_share<N> share(job.count);
+    map_stream<T, N> as(job.a, share), bs(job.b, share);
+    share.produce(job.dst, [&](int64_t position) {
         pack<T, N> a = as.next(position), b = of == family::FUNCTIONS ? a : bs.next(position);
         if constexpr (of == family::DIVISIONS && std::is_integral_v<T>)
             note_undefined(job, position, b);
-        store_results(job.dst, position, job.count,
-                      apply<of, Result>(job.op, a, b, with_bits_of<T>(job.c.constant)));
-    }
+        return apply<of, Result>(job.op, a, b, with_bits_of<T>(job.c.constant));
+    });
 }
 
 template <typename Unit>
-__global__ void __launch_bounds__(THREADS) where_kernel(const __grid_constant__ mapping job)
+__global__ void __launch_bounds__(THREADS, RESIDENT) where_kernel(const __grid_constant__ mapping job)
 {
     constexpr int N = vector_of<Unit>::size;
-    map_stream<Unit, N> as(job.a, job.count), bs(job.b, job.count);
-    map_stream<uint8_t, N> conditions(job.c, job.count);
-#pragma unroll 1
-    for (int k = 0; k < MAP_DEPTH && map_position<N>(k) < job.count; k++) {
-        int64_t position = map_position<N>(k);
+    map_share<N> share(job.count);
+    map_stream<Unit, N> as(job.a, share), bs(job.b, share);
+    map_stream<uint8_t, N> conditions(job.c, share);
+    share.produce(job.dst, [&](int64_t position) {
         pack<Unit, N> chosen = as.next(position), b = bs.next(position);
         pack<uint8_t, N> takes_a = conditions.next(position);
 #pragma unroll
         for (int i = 0; i < N; i++)
             chosen.at[i] = takes_a.at[i] ? chosen.at[i] : b.at[i];
-        store_results(job.dst, position, job.count, chosen);
-    }
+        return chosen;
+    });
 }
 
 template <typename T>
@@ -165,7 +168,7 @@ tops_status cuda_map(processor *on, const map_job &job, tops_error *err)
             using T = decltype(number);
             auto kernel = job.op == TOPS_WHERE ? where_kernel<bits_of<sizeof(T)>> : kernel_for<T>(job.op);
             return launch(on, err, kernel,
-                          {divide_up(job.count, MAP_DEPTH * THREADS * vector_of<T>::size)}, plan);
+                          {divide_up(job.count, map_share<vector_of<T>::size>::TILE)}, plan);
         });
     });
 }

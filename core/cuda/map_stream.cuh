@@ -9,7 +9,7 @@ constexpr int MAP_DEPTH = 4;
 
 /* A map_input, with what the host can work out once. */
 struct map_source {
-    enum { CONSTANT, FLAT, STRIDED } form;
+    enum { CONSTANT, FLAT, MISALIGNED, BROADCAST } form;
     const char *data;
     int ndim;
     divider sizes[TOPS_MAX_AXES];
@@ -24,8 +24,8 @@ struct map_source {
             strides[axis] = input.strides[axis];
         }
         memcpy(&constant, input.constant, sizeof constant);
-        bool is_flat = ndim == 1 && strides[0] == 1 && common_unit(data) == VECTOR_BYTES;
-        form = !data ? CONSTANT : is_flat ? FLAT : STRIDED;
+        bool is_whole = ndim == 1 && strides[0] == 1, is_aligned = common_unit(data) == VECTOR_BYTES;
+        form = !data ? CONSTANT : !is_whole ? BROADCAST : is_aligned ? FLAT : MISALIGNED;
     }
 
     /* A row is a run along the last axis. Gives where it starts, in elements. */
@@ -57,16 +57,50 @@ __device__ To with_bits_of(const From &from)
     return to;
 }
 
-/* The first element of a thread's k-th vector of N. */
+/* A thread's share of the result: up to MAP_DEPTH vectors of N elements. */
 template <int N>
-__device__ int64_t map_position(int k)
-{
-    return (((int64_t)blockIdx.x * MAP_DEPTH + k) * THREADS + threadIdx.x) * N;
-}
+struct map_share {
+    static constexpr int STEP = THREADS * N, TILE = MAP_DEPTH * STEP;
+    int64_t count, first;
+    int left; /* the elements from `first` to the end of the block's tile */
+    bool is_whole_tile;
+
+    __device__ explicit map_share(int64_t all) : count(all)
+    {
+        int64_t start = (int64_t)blockIdx.x * TILE;
+        int in_tile = (int)least(count - start, TILE), own = (int)threadIdx.x * N;
+        first = start + own;
+        left = in_tile - own;
+        is_whole_tile = in_tile == TILE;
+    }
+
+    /* Stores make(position), a pack of N, for each vector. */
+    template <typename Make>
+    __device__ void produce(void *dst, Make make) const
+    {
+        using Results = decltype(make(first));
+        using Unit = bits_of<sizeof(Results) / N>;
+#pragma unroll 1
+        for (int done = 0; done < left; done += STEP) {
+            Results results = make(first + done);
+            Unit *at = static_cast<Unit *>(dst) + first + done;
+            if (done + N <= left) {
+                *reinterpret_cast<bits_of<sizeof results> *>(at) =
+                    with_bits_of<bits_of<sizeof results>>(results);
+                continue;
+            }
+#pragma unroll
+            for (int i = 0; i < N - 1; i++) {
+                if (done + i < left)
+                    at[i] = with_bits_of<Unit>(results.at[i]);
+            }
+        }
+    }
+};
 
 /* The N elements from any position of any input, as far as the result's `count` goes. */
 template <typename Unit, int N>
-__device__ __noinline__ bits_of<sizeof(Unit) * N> gather_vector(const map_source &source,
+__device__ bits_of<sizeof(Unit) * N> gather_vector(const map_source &source,
                                                                 int64_t position, int64_t count)
 {
     using Bits = bits_of<sizeof(Unit) * N>;
@@ -106,19 +140,19 @@ class map_stream {
     using Bits = bits_of<sizeof(T) * N>;
 
   public:
-    __device__ map_stream(const map_source &source, int64_t count) : source_(source), count_(count)
+    __device__ map_stream(const map_source &source, const map_share<N> &share)
+        : source_(source), count_(share.count)
     {
+        const Bits *first = reinterpret_cast<const Bits *>(source.data + share.first * sizeof(T));
+        bool is_flat = source.form == map_source::FLAT && share.is_whole_tile;
+        gathers_ = !is_flat && source.form != map_source::CONSTANT;
 #pragma unroll
-        for (int k = 0; k < MAP_DEPTH; k++) {
-            int64_t position = map_position<N>(k);
-            const char *at = source.data + position * sizeof(T);
-            ahead_[k] = with_bits_of<Bits>(source.constant);
-            if (position + N > count)
-                continue;
-            if (source.form == map_source::FLAT)
-                ahead_[k] = *reinterpret_cast<const Bits *>(at);
-            else if (source.ndim == 1 && source.strides[0] == 1) /* a misaligned view */
-                asm volatile("prefetch.global.L2 [%0];" : : "l"(at));
+        for (int k = 0; k < MAP_DEPTH; k++)
+            ahead_[k] = is_flat ? first[k * THREADS] : with_bits_of<Bits>(source.constant);
+        if (source.form == map_source::MISALIGNED && share.is_whole_tile) {
+#pragma unroll
+            for (int k = 1; k < MAP_DEPTH; k++)
+                asm volatile("prefetch.global.L2 [%0];" : : "l"(first + k * THREADS));
         }
     }
 
@@ -128,8 +162,7 @@ class map_stream {
 #pragma unroll
         for (int k = 1; k < MAP_DEPTH; k++)
             ahead_[k - 1] = ahead_[k];
-        if (source_.form == map_source::STRIDED ||
-            (source_.form == map_source::FLAT && position + N > count_))
+        if (gathers_)
             bits = gather_vector<bits_of<sizeof(T)>, N>(source_, position, count_);
         return with_bits_of<pack<T, N>>(bits);
     }
@@ -137,23 +170,6 @@ class map_stream {
   private:
     const map_source &source_;
     int64_t count_;
+    bool gathers_;
     Bits ahead_[MAP_DEPTH];
 };
-
-template <typename T, int N>
-__device__ void store_results(void *dst, int64_t position, int64_t count, const pack<T, N> &results)
-{
-    using Bits = bits_of<sizeof(T) * N>;
-    using Unit = bits_of<sizeof(T)>;
-    Unit *at = static_cast<Unit *>(dst) + position;
-    if (position + N <= count) {
-        *reinterpret_cast<Bits *>(at) = with_bits_of<Bits>(results);
-        return;
-    }
-    int left = (int)(count - position);
-#pragma unroll
-    for (int i = 0; i < N - 1; i++) {
-        if (i < left)
-            at[i] = with_bits_of<Unit>(results.at[i]);
-    }
-}

@@ -57,11 +57,11 @@ PORTABLE double floored_quotient(double left, double a, double b)
 }
 
 /* Each table lists X(op, its value) in terms of a, b, c and `one`, which have one type. A backend
- * supplies the functions, for every floating type. */
+ * supplies the functions whose names end in _of; quotient_of cuts toward zero. */
 /* clang-format off */
 
-#define LESSER(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
+#define LESSER(a, b) (((a) < (b)) | ((a) != (a)) ? (a) : (b))
+#define GREATER(a, b) (((a) > (b)) | ((a) != (a)) ? (a) : (b))
 
 #define ORDER_ARITHMETIC(X)                                                                        \
     X(TOPS_MINIMUM, LESSER(a, b))                                                                  \
@@ -104,13 +104,16 @@ PORTABLE double floored_quotient(double left, double a, double b)
     X(TOPS_LT, a < b)                                                                              \
     X(TOPS_LE, a <= b)
 
-/* A divisor of 0 would trap, and so would -1 under the least integer. */
-#define IS_SAFE_DIVISOR(b) ((uint64_t)(b) + 1 > 1)
-#define ROUNDS_UP(a, b) ((a) % (b) != 0 && ((a) > 0) != ((b) > 0))
+/* A divisor of 0 would trap, and so would -1 under the least integer, so 1 stands in for both. */
+#define IS_MINUS_ONE(b) (((b) < one) & ((b) == (__typeof__(one))-1))
+#define CUT_QUOTIENT(a, b) quotient_of(a, ((b) == 0) | (IS_MINUS_ONE(b)) ? one : (b))
+#define CUT_REMAINDER(a, b) (IS_MINUS_ONE(b) ? 0 : (a) - CUT_QUOTIENT(a, b) * (b))
+#define WAS_CUT_UP(a, b) ((CUT_REMAINDER(a, b) != 0) & (((a) > 0) != ((b) > 0)))
 
 #define INTEGER_DIVISIONS(X)                                                                       \
-    X(TOPS_FLOORDIV, IS_SAFE_DIVISOR(b) ? (uint64_t)(a / b - ROUNDS_UP(a, b)) : -(uint64_t)a)      \
-    X(TOPS_REMAINDER, IS_SAFE_DIVISOR(b) ? a % b + (ROUNDS_UP(a, b) ? b : 0) : 0)                  \
+    X(TOPS_FLOORDIV,                                                                               \
+      IS_MINUS_ONE(b) ? -(uint64_t)a : (uint64_t)(CUT_QUOTIENT(a, b) - WAS_CUT_UP(a, b)))          \
+    X(TOPS_REMAINDER, CUT_REMAINDER(a, b) + (WAS_CUT_UP(a, b) ? b : 0))                            \
     X(TOPS_POWER, integer_power(a, b))
 
 #define REAL_DIVISIONS(X)                                                                          \
