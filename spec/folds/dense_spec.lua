@@ -21,7 +21,10 @@ describe("reducing a tensor", function()
 
     it("gives a Lua value with no axis", function()
       local x = grid()
-      assert.same({ 16, 0, 5, 3, 4, 8 }, { x:sum(), x:min(), x:max(), x:argmin(), x:argmax(), x:norm() })
+      assert.same(
+        { 16, 0, 5, 3, 4, 8 },
+        { x:sum(), x:min(), x:max(), x:argmin(), x:argmax(), x:norm() }
+      )
       assert.same({ 16 / 6, true, false }, { x:mean(), x:any(), x:all() })
       assert.equal(7, tensor(7):sum())
     end)
@@ -48,7 +51,10 @@ describe("reducing a tensor", function()
         for _, op in ipairs({ "mean", "std", "norm", "logsumexp", "softmax" }) do
           assert.equal(float or "float64", x[op](x, 0).dtype)
         end
-        assert.same({ dtype, "int64", "bool" }, { x:min(0).dtype, x:argmin(0).dtype, x:any(0).dtype })
+        assert.same(
+          { dtype, "int64", "bool" },
+          { x:min(0).dtype, x:argmin(0).dtype, x:any(0).dtype }
+        )
       end
     end)
 
@@ -148,7 +154,10 @@ describe("reducing a tensor", function()
     it("has a value for nothing, except as an extreme", function()
       local none = T.zeros({ 0, 2 }, { device = device })
       assert.same_bits(array.of({ 0, 0 }, "float64"), none:sum(0))
-      assert.same({ 0, false, true, -INF }, { none:norm(), none:any(), none:all(), none:logsumexp() })
+      assert.same(
+        { 0, false, true, -INF },
+        { none:norm(), none:any(), none:all(), none:logsumexp() }
+      )
       assert.is_true(is_nan(none:mean()) and is_nan(none:std()))
       assert.same({ 0 }, none:max(1).shape)
       assert.same({ 0, 2 }, none:softmax(0).shape)
@@ -203,7 +212,12 @@ describe("T.scatter", function()
     it("reduces the rows that meet, leaving the fill out of it", function()
       local expected = { sum = -8, mean = -4, min = -6, max = -2, last = -6 }
       for reduce, met in pairs(expected) do
-        local scattered = T.scatter(tensor({ -2, 9, -6 }, "int32"), { 2, 0, 2 }, 3, { reduce = reduce })
+        local scattered = T.scatter(
+          tensor({ -2, 9, -6 }, "int32"),
+          { 2, 0, 2 },
+          3,
+          { reduce = reduce }
+        )
         assert.same({ 9, 0, met }, scattered:to_table())
       end
     end)

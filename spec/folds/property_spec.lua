@@ -61,7 +61,11 @@ describe("against a plain reference", function()
     end
 
     local function to_ragged(random, values, lengths)
-      return T.ragged.from_lengths(values, lengths, { index_dtype = random:pick(array.INDEX_DTYPES) })
+      return T.ragged.from_lengths(
+        values,
+        lengths,
+        { index_dtype = random:pick(array.INDEX_DTYPES) }
+      )
     end
 
     -- Calls check(random, dtype, width, lengths), with every dtype for single numbers and for rows.

@@ -25,7 +25,10 @@ describe("within each sequence", function()
       assert.same({ true, true, true }, r:all():to_table())
       assert.equal(-math.huge, r:logsumexp()[1])
       assert.same({ { 1, 4 }, {}, { 5 } }, r:cumsum():to_table())
-      assert.same({ { 0.5, 0.5 }, {}, { 1 } }, ragged({ { 9, 9 }, {}, { -9 } }):softmax():to_table())
+      assert.same(
+        { { 0.5, 0.5 }, {}, { 1 } },
+        ragged({ { 9, 9 }, {}, { -9 } }):softmax():to_table()
+      )
     end)
 
     it("an empty one has NaN for its mean, min and max, or for integers an error", function()
@@ -43,7 +46,10 @@ describe("within each sequence", function()
     it("the value of an empty one goes in exactly, or not at all", function()
       local big, odd = 9007199254740993LL, ffi.new("complex", 1, -2)
       assert.same_bits(array.of({ 3, big, 5 }, "int64"), gapped("int64"):max({ empty = big }))
-      assert.same_bits(tensor({ 2, odd, 5 }, "complex64"), gapped("complex64"):mean({ empty = odd }))
+      assert.same_bits(
+        tensor({ 2, odd, 5 }, "complex64"),
+        gapped("complex64"):mean({ empty = odd })
+      )
       assert.refuses(function()
         gapped("uint8"):max({ empty = -1 })
       end, -1, "uint8")
@@ -80,7 +86,10 @@ describe("within each sequence", function()
     it("a NaN stays in its own sequence", function()
       local r = ragged({ { 1, 0 / 0 }, { 2, 2 } })
       assert.same({ 4, 2, 0 }, { r:sum()[1], r:min()[1], r:argmax()[1] })
-      assert.same({ { 2, 4 }, { 0.5, 0.5 } }, { r:cumsum()[1]:to_table(), r:softmax()[1]:to_table() })
+      assert.same(
+        { { 2, 4 }, { 0.5, 0.5 } },
+        { r:cumsum()[1]:to_table(), r:softmax()[1]:to_table() }
+      )
       assert.is_true(is_nan(r:min()[0]) and is_nan(r:max()[0]))
     end)
 

@@ -12,7 +12,9 @@ DTYPES = ["bool", "uint8", "int32", "int64", "float32", "float64"]
 
 
 def draw(shape, dtype):
-    return (rng.normal(0, 1, shape) if "float" in dtype else rng.integers(0, 9, shape)).astype(dtype)
+    return (rng.normal(0, 1, shape) if "float" in dtype else rng.integers(0, 9, shape)).astype(
+        dtype
+    )
 
 
 def folded(x, axis):
@@ -47,7 +49,9 @@ def cases():
         x = draw((lengths.sum(), *step), dtype)
         parts = [folded(part, 0) for part in np.split(x, lengths.cumsum()[:-1])]
         arrays = {
-            op: (np.concatenate if op in ("cumsum", "softmax") else np.stack)([p[op] for p in parts])
+            op: (np.concatenate if op in ("cumsum", "softmax") else np.stack)(
+                [p[op] for p in parts]
+            )
             for op in parts[0]
         }
         yield f"ragged-{dtype}-{len(step)}", dict(arrays, x=x, lengths=lengths)
