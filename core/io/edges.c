@@ -34,9 +34,12 @@ static tops_status accept_ids(const tops_tensor *given, const char *name, tops_t
     TRY(elements_on(given, processor_cpu(), &on_cpu, err));
     TRY(ids_accept_vector(on_cpu, name, processor_cpu(), &ids, err));
     TRY(ids_summarize(ids, 0, INT64_MAX, &summary, err));
-    REQUIRE(summary.first_outside == NONE, "%s[%" PRId64 "] is %" PRId64 ", but ids count from 0",
-            name, summary.first_outside, id_at(tensor_ids(ids), summary.first_outside));
-    return GIVE(out, ids);
+    if (summary.first_outside == NONE)
+        return GIVE(out, ids);
+    int64_t id;
+    TRY(ids_read(ids->on, tensor_ids(ids), summary.first_outside, &id, err));
+    return FAIL(TOPS_BAD_ARGUMENT, "%s[%" PRId64 "] is %" PRId64 ", but ids count from 0", name,
+                summary.first_outside, id);
 }
 
 static tops_status accept_values(const tops_tensor *given, int64_t edges, tops_tensor **out,

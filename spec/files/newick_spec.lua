@@ -133,18 +133,9 @@ describe("newick", function()
             lengths = lengths + (length and 1 or 0)
             negative = negative + (length and length < 0 and 1 or 0)
           end
-          assert.same(
-            known,
-            {
-              facts.trees,
-              facts.nodes,
-              facts.leaves,
-              facts.depth,
-              facts.children,
-              lengths,
-              negative,
-            }
-          )
+          local found = { facts.trees, facts.nodes, facts.leaves, facts.depth, facts.children }
+          found[6], found[7] = lengths, negative
+          assert.same(known, found)
           assert.same(loaded, columns(file.round_trip(trees)))
         end)
       end)
