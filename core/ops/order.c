@@ -202,7 +202,7 @@ tops_status order_groups(const tops_tensor *keys, const tops_tensor *order_by, o
     TRY(survey(keys, false, &major, err));
     if (order_by)
         TRY(survey(order_by, false, &minor, err));
-    bool once = fit_one_key(major, minor);
+    bool once = !order_by || fit_one_key(major, minor);
     if (once) {
         TRY(all_positions(keys, &order, err));
         TRY(sort_once(major, order_by ? &minor : NULL, &order, &sorted_keys, err));

@@ -11,12 +11,13 @@
 enum { LEAST_PIECE = 4, LEAST_NUMBERS = 1 << 14 };
 
 /* Sorts `*positions` by x, as order_carry does, and gives the first k of each segment. */
-static tops_status sort_and_cut(const tops_tensor *x, offsets *within, bool descending, int64_t k,
-                                tops_tensor **positions, tops_ragged **out, tops_error *err)
+static tops_status sort_and_cut(const tops_tensor *x, const offsets *within, bool descending,
+                                int64_t k, tops_tensor **positions, tops_ragged **out,
+                                tops_error *err)
 {
     OWNED tops_ragged *sorted = NULL;
     TRY(order_carry(x, within, descending, positions, err));
-    TRY(ragged_new(*positions, &within, 1, &sorted, err));
+    TRY(ragged_new(*positions, (offsets *const *)&within, 1, &sorted, err));
     return tops_ragged_truncate(sorted, k, TOPS_KEEP_FIRST, 0, out, err);
 }
 
@@ -25,7 +26,7 @@ static tops_status first_of_all(const tops_tensor *x, const offsets *within, boo
 {
     OWNED tops_tensor *positions = NULL;
     TRY(ids_range(x->on, dtype_for_ids(x->count), x->count, 1, &positions, err));
-    return sort_and_cut(x, (offsets *)within, descending, k, &positions, out, err);
+    return sort_and_cut(x, within, descending, k, &positions, out, err);
 }
 
 /* Fills segment i with starts[i], starts[i] + stride, ... */

@@ -113,6 +113,14 @@ describe("over 2^32 elements #huge", function()
       assert.same(expected, taken:reshape({ -1 }):take(ids):to_table())
     end)
 
+    it("are made by repeating, searched and picked from", function()
+      local steps = T.arange(0, 3, 1, uint8):repeat_each({ 2 ^ 32 + 1, 1, 2 })
+      assert.same({ 2 ^ 32 + 1, 2 ^ 32 + 2, 2 ^ 32 + 3 }, steps:nonzero():to_table())
+      assert.same({ 2 ^ 32 + 1, 2 ^ 32 + 2 }, steps:searchsorted({ 1, 2 }):to_table())
+      local picked = steps:reshape({ 2, -1 }):take_along({ { 2 ^ 31 - 1, 2 ^ 31 + 1 } })
+      assert.same({ { 0, 0 }, { 1, 2 } }, picked:to_table())
+    end)
+
     it("become sparse and dense again", function()
       local x, positions = T.zeros({ ROWS, WIDTH }, uint8), { 5, 2 ^ 31 + 1, 2 ^ 32 + 1, COUNT - 1 }
       local values = { [5] = 1, [2 ^ 31 + 1] = 2, [2 ^ 32 + 1] = 3, [COUNT - 1] = 4 }
