@@ -7,6 +7,7 @@ local PAGES = {
   "docs/tensors.md",
   "docs/ragged.md",
   "docs/batches.md",
+  "docs/arithmetic.md",
   "docs/reductions.md",
   "docs/ordering.md",
   "docs/sparse.md",

@@ -52,7 +52,10 @@ INLINE REAL NAMED(exp)(REAL x)
 {
     /* Beyond the limit the result is 0 or infinite. Scaling in two steps reaches both. */
     const REAL limit = BY_PRECISION(110, 750);
-    REAL exponent, excess = NAMED(split_exp)(x > limit ? limit : x < -limit ? -limit : x, &exponent);
+    REAL exponent, excess = NAMED(split_exp)(x > limit    ? limit
+                                             : x < -limit ? -limit
+                                                          : x,
+                                             &exponent);
     REAL half = exponent / 2 + ROUNDER - ROUNDER;
     return (1 + excess) * NAMED(power_of_2)(half) * NAMED(power_of_2)(exponent - half);
 }

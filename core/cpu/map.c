@@ -100,7 +100,8 @@ INLINE const void *read_batch(reader *from, int64_t count)
         BEST(stage_batch)(&(staging){from}, (tile){.rows = {0, count}});
         return from->staged.bytes;
     }
-    const char *run = (const char *)input->data + (from->row_start + from->place[last]) * from->bytes;
+    const char *run =
+        (const char *)input->data + (from->row_start + from->place[last]) * from->bytes;
     from->place[last] += count;
     return run;
 }
@@ -141,7 +142,8 @@ INLINE void map_halves(tops_dtype dtype, const map_batch *batch, tile part)
     widen_halves(dtype, a, batch->a, count);
     widen_halves(dtype, b, batch->b, is_unary ? 0 : count);
     widen_halves(dtype, &c, batch->c, 1);
-    map_batch wide = {batch->op, is_test(batch->op) ? batch->dst : results, a, is_unary ? a : b, &c};
+    map_batch wide = {batch->op, is_test(batch->op) ? batch->dst : results, a, is_unary ? a : b,
+                      &c};
     map_loop(TOPS_FLOAT32)(&wide, part);
     for (int64_t i = 0; i < count && wide.dst == results; i++)
         ((uint16_t *)batch->dst)[i] = float_to_half(results[i], dtype);

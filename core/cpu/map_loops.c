@@ -54,8 +54,8 @@ static double complex complex_log1p(double complex x)
 #define REAL_LOOPS(NUMBER, TEST)                                                                   \
     REAL_ARITHMETIC(NUMBER) REAL_DIVISIONS(NUMBER) FLOATING_FUNCTIONS(NUMBER) REAL_TESTS(TEST)
 #define COMPLEX_LOOPS(NUMBER, TEST)                                                                \
-    COMPLEX_ARITHMETIC(NUMBER) COMPLEX_DIVISIONS(NUMBER) COMPLEX_FUNCTIONS(NUMBER)                 \
-    EQUALITY_TESTS(TEST)
+    COMPLEX_ARITHMETIC(NUMBER)                                                                     \
+    COMPLEX_DIVISIONS(NUMBER) COMPLEX_FUNCTIONS(NUMBER) EQUALITY_TESTS(TEST)
 
 DEFINE_LOOPS(map_int8, int8_t, INTEGER_LOOPS)
 DEFINE_LOOPS(map_uint8, uint8_t, INTEGER_LOOPS)

@@ -30,8 +30,8 @@ static blocking choose_blocks(const matmul_job *job)
     for (;;) {
         plan.down = divide_up(job->rows, plan.block_rows);
         plan.across = divide_up(job->columns, plan.block_columns);
-        int64_t *longer = plan.block_rows >= plan.block_columns ? &plan.block_rows
-                                                                : &plan.block_columns;
+        int64_t *longer =
+            plan.block_rows >= plan.block_columns ? &plan.block_rows : &plan.block_columns;
         if (job->batches * plan.down * plan.across >= ENOUGH_BLOCKS || *longer <= SHORTEST_SIDE)
             return plan;
         *longer = divide_up(*longer, 2 * 16) * 16;
@@ -106,7 +106,8 @@ static tops_status multiply(const matmul_job *job, tops_error *err)
 {
     blocking plan = choose_blocks(job);
     int64_t work = plan.block_rows * plan.block_columns * job->inner;
-    plan.uses_blas = job->dtype >= TOPS_COMPLEX64 || (job->dtype >= TOPS_FLOAT32 && work > TINY_WORK);
+    plan.uses_blas =
+        job->dtype >= TOPS_COMPLEX64 || (job->dtype >= TOPS_FLOAT32 && work > TINY_WORK);
     if (plan.uses_blas)
         TRY(blas_load(err));
     tiling grid = tile_every(job->batches * plan.down * plan.across, TILE_WORK / work, work);

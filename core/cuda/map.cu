@@ -5,7 +5,8 @@
 
 #include <cuda/std/complex>
 
-namespace {
+namespace
+{
 
 using cuda::std::complex;
 
@@ -119,7 +120,8 @@ __global__ void __launch_bounds__(THREADS, RESIDENT) map_kernel(const __grid_con
 }
 
 template <typename Unit>
-__global__ void __launch_bounds__(THREADS, RESIDENT) where_kernel(const __grid_constant__ mapping job)
+__global__ void __launch_bounds__(THREADS, RESIDENT)
+    where_kernel(const __grid_constant__ mapping job)
 {
     constexpr int N = vector_of<Unit>::size;
     map_share<N> share(job.count);
@@ -166,7 +168,8 @@ tops_status cuda_map(processor *on, const map_job &job, tops_error *err)
                         map_source(job.b), map_source(job.c), first_bad};
         return with_number(job.dtype, [&](auto number) {
             using T = decltype(number);
-            auto kernel = job.op == TOPS_WHERE ? where_kernel<bits_of<sizeof(T)>> : kernel_for<T>(job.op);
+            auto kernel =
+                job.op == TOPS_WHERE ? where_kernel<bits_of<sizeof(T)>> : kernel_for<T>(job.op);
             return launch(on, err, kernel,
                           {divide_up(job.count, map_share<vector_of<T>::size>::TILE)}, plan);
         });

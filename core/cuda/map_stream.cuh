@@ -24,7 +24,8 @@ struct map_source {
             strides[axis] = input.strides[axis];
         }
         memcpy(&constant, input.constant, sizeof constant);
-        bool is_whole = ndim == 1 && strides[0] == 1, is_aligned = common_unit(data) == VECTOR_BYTES;
+        bool is_whole = ndim == 1 && strides[0] == 1,
+             is_aligned = common_unit(data) == VECTOR_BYTES;
         form = !data ? CONSTANT : !is_whole ? BROADCAST : is_aligned ? FLAT : MISALIGNED;
     }
 
@@ -45,9 +46,9 @@ struct map_source {
 template <int bytes>
 using bits_of = std::conditional_t<
     bytes == 1, uint8_t,
-    std::conditional_t<bytes == 2, uint16_t,
-                       std::conditional_t<bytes == 4, uint32_t,
-                                          std::conditional_t<bytes == 8, uint64_t, uint4>>>>;
+    std::conditional_t<
+        bytes == 2, uint16_t,
+        std::conditional_t<bytes == 4, uint32_t, std::conditional_t<bytes == 8, uint64_t, uint4>>>>;
 
 template <typename To, typename From>
 __device__ To with_bits_of(const From &from)
@@ -100,8 +101,8 @@ struct map_share {
 
 /* The N elements from any position of any input, as far as the result's `count` goes. */
 template <typename Unit, int N>
-__device__ bits_of<sizeof(Unit) * N> gather_vector(const map_source &source,
-                                                                int64_t position, int64_t count)
+__device__ bits_of<sizeof(Unit) * N> gather_vector(const map_source &source, int64_t position,
+                                                   int64_t count)
 {
     using Bits = bits_of<sizeof(Unit) * N>;
     const divider &width = source.sizes[source.ndim - 1];
@@ -136,7 +137,8 @@ __device__ bits_of<sizeof(Unit) * N> gather_vector(const map_source &source,
 /* Starts all of a flat input's loads at once, and then hands the vectors out in turn. Moving them
  * along lets the caller's loop stay rolled, so that each op is compiled for one vector alone. */
 template <typename T, int N>
-class map_stream {
+class map_stream
+{
     using Bits = bits_of<sizeof(T) * N>;
 
   public:

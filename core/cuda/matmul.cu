@@ -5,7 +5,8 @@
 #include <dlfcn.h>
 #include <mutex>
 
-namespace {
+namespace
+{
 
 #define CUBLAS_FUNCTIONS(X)                                                                        \
     X(cublasCreate_v2)                                                                             \
@@ -93,18 +94,17 @@ tops_status multiply_floats(processor *on, const matmul_job &job, tops_error *er
     cublasComputeType_t sums = is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     cudaDataType type = cublas_type(job.dtype);
     cublasHandle_t handle = state_of(on).cublas;
-    return cublas_status(
-        job.batches == 1
-            ? cublas.cublasGemmEx_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, job.columns, job.rows,
-                                     job.inner, one, job.b, type, job.columns, job.a, type,
-                                     job.inner, zero, job.dst, type, job.columns, sums,
-                                     CUBLAS_GEMM_DEFAULT)
-            : cublas.cublasGemmStridedBatchedEx_64(
-                  handle, CUBLAS_OP_N, CUBLAS_OP_N, job.columns, job.rows, job.inner, one, job.b,
-                  type, job.columns, job.b_stride, job.a, type, job.inner, job.a_stride, zero,
-                  job.dst, type, job.columns, job.rows * job.columns, job.batches, sums,
-                  CUBLAS_GEMM_DEFAULT),
-        err);
+    return cublas_status(job.batches == 1
+                             ? cublas.cublasGemmEx_64(
+                                   handle, CUBLAS_OP_N, CUBLAS_OP_N, job.columns, job.rows,
+                                   job.inner, one, job.b, type, job.columns, job.a, type, job.inner,
+                                   zero, job.dst, type, job.columns, sums, CUBLAS_GEMM_DEFAULT)
+                             : cublas.cublasGemmStridedBatchedEx_64(
+                                   handle, CUBLAS_OP_N, CUBLAS_OP_N, job.columns, job.rows,
+                                   job.inner, one, job.b, type, job.columns, job.b_stride, job.a,
+                                   type, job.inner, job.a_stride, zero, job.dst, type, job.columns,
+                                   job.rows * job.columns, job.batches, sums, CUBLAS_GEMM_DEFAULT),
+                         err);
 }
 
 constexpr int SIDE = WARP, WARPS = THREADS / WARP;
@@ -118,7 +118,8 @@ __global__ void __launch_bounds__(THREADS)
     __shared__ T a_square[SIDE][SIDE], b_square[SIDE][SIDE];
     int64_t across = divide_up(job.columns, SIDE), down = divide_up(job.rows, SIDE);
     int64_t square = blockIdx.x / shares, batch = square / across / down;
-    int64_t begin = blockIdx.x % shares * share_length, end = least(begin + share_length, job.inner);
+    int64_t begin = blockIdx.x % shares * share_length,
+            end = least(begin + share_length, job.inner);
     int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     int64_t top = square / across % down * SIDE, column = square % across * SIDE + lane;
     const T *a = static_cast<const T *>(job.a) + batch * job.a_stride;
@@ -160,7 +161,8 @@ tops_status multiply_integers(processor *on, const matmul_job &job, tops_error *
     int64_t shares = divide_up(job.inner, share_length);
     CUDA_TRY(cudaMemsetAsync(job.dst, 0, job.batches * job.rows * job.columns * sizeof(T),
                              state_of(on).stream));
-    return launch(on, err, integer_product_kernel<T>, {squares * shares}, job, shares, share_length);
+    return launch(on, err, integer_product_kernel<T>, {squares * shares}, job, shares,
+                  share_length);
 }
 
 } // namespace

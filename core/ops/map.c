@@ -149,7 +149,8 @@ static tops_operand as_truth(tops_operand operand)
 /* A bound beyond the range of an integer dtype, on the side (-1 or 1) that it guards, is none. */
 static tops_operand within_range(tops_operand bound, int side, tops_dtype dtype)
 {
-    if (!bound.tensor && !dtype_holds(dtype, bound.number) && side * scalar_real(bound.number) > 0) {
+    if (!bound.tensor && !dtype_holds(dtype, bound.number) &&
+        side * scalar_real(bound.number) > 0) {
         _Alignas(16) unsigned char limit[16];
         number_store(limit, dtype, 0, real_scalar(side * (double)INFINITY));
         bound.number = number_at(limit, dtype, 0);
@@ -198,8 +199,9 @@ static tops_status lower(const mapping *plan, tops_tensor **out, tops_error *err
     case TOPS_REAL:
         return is_complex ? complex_to_real(plan, out, err) : copy(plan, out, err);
     case TOPS_IMAG:
-        return is_complex ? complex_to_real(plan, out, err)
-                          : elements_full(plan->on, plan->dtype, &plan->shape, ZERO.number, out, err);
+        return is_complex
+                   ? complex_to_real(plan, out, err)
+                   : elements_full(plan->on, plan->dtype, &plan->shape, ZERO.number, out, err);
     case TOPS_CONJ:
         return is_complex ? run(plan, out, err) : copy(plan, out, err);
     case TOPS_RELU:
@@ -215,7 +217,8 @@ static tops_status lower(const mapping *plan, tops_tensor **out, tops_error *err
     case TOPS_MINIMUM:
     case TOPS_MAXIMUM:
         return run_as(*plan, plan->op, plan->a,
-                      within_range(plan->b, plan->op == TOPS_MINIMUM ? 1 : -1, plan->dtype), out, err);
+                      within_range(plan->b, plan->op == TOPS_MINIMUM ? 1 : -1, plan->dtype), out,
+                      err);
     case TOPS_GT:
         return run_as(*plan, TOPS_LT, plan->b, plan->a, out, err);
     case TOPS_GE:
@@ -254,11 +257,13 @@ tops_status map_unary(tops_op op, const tops_tensor *x, tops_tensor **out, tops_
 tops_status map_binary(tops_op op, const tops_tensor *a, const tops_tensor *b, tops_tensor **out,
                        tops_error *err)
 {
-    return tops_tensor_map(op, (tops_operand[MOST_OPERANDS]){{.tensor = a}, {.tensor = b}}, out, err);
+    return tops_tensor_map(op, (tops_operand[MOST_OPERANDS]){{.tensor = a}, {.tensor = b}}, out,
+                           err);
 }
 
 tops_status map_number(tops_op op, const tops_tensor *a, tops_scalar b, tops_tensor **out,
                        tops_error *err)
 {
-    return tops_tensor_map(op, (tops_operand[MOST_OPERANDS]){{.tensor = a}, {.number = b}}, out, err);
+    return tops_tensor_map(op, (tops_operand[MOST_OPERANDS]){{.tensor = a}, {.number = b}}, out,
+                           err);
 }

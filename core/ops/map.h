@@ -24,8 +24,4 @@ tops_status map_number(tops_op op, const tops_tensor *a, tops_scalar b, tops_ten
 tops_status map_segments(tops_op op, const tops_tensor *steps, const offsets *o,
                          const tops_tensor *rows, tops_tensor **out, tops_error *err);
 
-/* The first position at which two tensors of one shape differ, or NONE. Waits for the device. */
-tops_status map_first_difference(const tops_tensor *a, const tops_tensor *b, int64_t *position,
-                                 tops_error *err);
-
 #endif

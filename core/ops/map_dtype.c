@@ -90,7 +90,8 @@ tops_status map_dtype(tops_op op, const tops_operand *operands, int arity, tops_
             tops_dtype_name(*dtype));
     REQUIRE(*dtype != TOPS_BOOL || (op != TOPS_NEGATE && op != TOPS_SUBTRACT),
             "bool has no minus; use :logical_not() or :ne(), or convert with :astype()");
-    if (!dtype_is_floating(*dtype) && (op == TOPS_DIVIDE || (op >= TOPS_SQRT && op <= TOPS_SIGMOID)))
+    if (!dtype_is_floating(*dtype) &&
+        (op == TOPS_DIVIDE || (op >= TOPS_SQRT && op <= TOPS_SIGMOID)))
         *dtype = TOPS_FLOAT64;
     else if (*dtype == TOPS_BOOL && op >= TOPS_FLOORDIV && op <= TOPS_POWER)
         *dtype = TOPS_INT8;

@@ -54,27 +54,13 @@ tops_status map_segments(tops_op op, const tops_tensor *steps, const offsets *o,
     return map_rows(op, (tops_operand[]){{.tensor = steps}, {.tensor = repeated}}, 2, out, err);
 }
 
-static tops_status check_same_lengths(const tops_ragged *r, const tops_ragged *other, int level,
+/* `other` may have fewer levels, which must then be r's outer ones. */
+static tops_status check_same_lengths(const tops_ragged *r, const tops_ragged *other,
                                       tops_error *err)
 {
-    const offsets *a = r->level[level], *b = other->level[level];
-    if (a == b)
-        return TOPS_OK;
-    REQUIRE(a->count == b->count,
-            "the raggeds must have the same lengths, but have %" PRId64 " and %" PRId64 " sequences",
-            a->count, b->count);
-    int64_t bound, start, a_end, b_end;
-    TRY(map_first_difference(a->bounds, b->bounds, &bound, err));
-    if (bound == NONE)
-        return TOPS_OK;
-    TRY(ids_read(a->bounds->on, tensor_ids(a->bounds), bound - 1, &start, err));
-    TRY(ids_read(a->bounds->on, tensor_ids(a->bounds), bound, &a_end, err));
-    TRY(ids_read(b->bounds->on, tensor_ids(b->bounds), bound, &b_end, err));
-    return FAIL(TOPS_BAD_ARGUMENT,
-                "the raggeds must have the same lengths, but those of sequence %" PRId64
-                "%s are %" PRId64 " and %" PRId64,
-                bound - 1, ragged_level_phrase("", level, r->levels).text, a_end - start,
-                b_end - start);
+    OWNED tops_ragged *outer = NULL;
+    TRY(ragged_new(r->values, r->level, other->levels, &outer, err));
+    return ragged_check_alike(other, "one ragged", outer, "the other", other->levels + 1, err);
 }
 
 /* The operand's tensor with a row for each step of r, or with one for all. NULL for a number. */
@@ -86,9 +72,9 @@ static tops_status steps_of(const tops_operand *operand, const tops_ragged *r, t
     if (!x)
         return TOPS_OK;
     TRY(tensor_check_on(x, "one input", r->values->on, err));
+    if (own && own != r)
+        TRY(check_same_lengths(r, own, err));
     int levels = own ? own->levels : 0;
-    for (int level = 0; level < levels; level++)
-        TRY(check_same_lengths(r, own, level, err));
     if (levels == r->levels || x->shape.ndim == 0 || x->shape.sizes[0] == 1)
         return SHARE(out, x);
     REQUIRE(x->shape.sizes[0] == r->level[levels]->count,

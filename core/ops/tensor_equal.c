@@ -2,18 +2,6 @@
 #include "ops/map.h"
 #include "selection.h"
 
-tops_status map_first_difference(const tops_tensor *a, const tops_tensor *b, int64_t *position,
-                                 tops_error *err)
-{
-    OWNED tops_tensor *differs = NULL, *flags = NULL;
-    id_summary summary;
-    TRY(map_binary(TOPS_NE, a, b, &differs, err));
-    TRY(elements_convert(differs, TOPS_INT32, &flags, err));
-    TRY(ids_summarize(flags, 0, 0, &summary, err));
-    *position = summary.first_outside;
-    return TOPS_OK;
-}
-
 /* Replaces `*x` by op(*x, operand). */
 static tops_status update(tops_tensor **x, tops_op op, tops_operand operand, tops_error *err)
 {

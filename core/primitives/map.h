@@ -16,8 +16,8 @@ typedef struct {
 /* dst[i] = op(a[i], b[i]), by the tables below, which list what each dtype can do. Booleans count
  * as uint8, and 16-bit floats are computed in float32. dst is aligned to 16 bytes, and has the
  * inputs' dtype, or for a test is bool. The input c is the constant of TOPS_CLIP, or the booleans
- * with which TOPS_WHERE, for every dtype, chooses a over b. `first_bad`, unless it is NULL, gets the
- * first position where integers meet is_undefined, or NONE. */
+ * with which TOPS_WHERE, for every dtype, chooses a over b. `first_bad`, unless it is NULL, gets
+ * the first position where integers meet is_undefined, or NONE. */
 typedef struct {
     void *dst;
     tops_dtype dtype;

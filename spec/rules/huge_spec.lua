@@ -121,6 +121,14 @@ describe("over 2^32 elements #huge", function()
       assert.same({ { 0, 0 }, { 1, 2 } }, picked:to_table())
     end)
 
+    it("are mapped, flat and by broadcasting", function()
+      check_windows(periodic(ROWS) + 1, function(position)
+        return periodic_at(position) + 1
+      end)
+      collectgarbage()
+      check_windows(T.zeros({ ROWS, 1 }, uint8) + periodic(1), periodic_at)
+    end)
+
     it("become sparse and dense again", function()
       local x, positions = T.zeros({ ROWS, WIDTH }, uint8), { 5, 2 ^ 31 + 1, 2 ^ 32 + 1, COUNT - 1 }
       local values = { [5] = 1, [2 ^ 31 + 1] = 2, [2 ^ 32 + 1] = 3, [COUNT - 1] = 4 }
