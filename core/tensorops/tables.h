@@ -35,11 +35,11 @@ typedef struct {
 typedef struct {
     tops_csv_dialect dialect;
     const tops_strings *names; /* for a file with no header; else column1, column2 and so on */
-    bool surely_header;        /* even if it holds only numbers */
     const int64_t *skip; /* the lines before the table; if NULL, a plain title is passed over */
-    bool no_quotes;      /* a quotation mark is a character like any other */
     const tops_strings *missing; /* spellings of a missing number, beside the usual ones */
     char thousands;              /* their mark: a comma, a point, a space or an apostrophe */
+    bool surely_header;          /* even if it holds only numbers */
+    bool no_quotes;              /* a quotation mark is a character like any other */
 } tops_csv_options;
 
 tops_status tops_open_csv(const char *path, const tops_load_options *options,

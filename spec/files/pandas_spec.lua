@@ -22,7 +22,8 @@ describe("tables beside pandas and Python", function()
 
   it("reads what they write, and they read the copies with the same bits", function()
     run("write")
-    for name in ("commas.csv quoted.csv german.csv tabs.tsv rows.jsonl numerals.csv"):gmatch("%S+") do
+    local names = "commas.csv quoted.csv german.csv tabs.tsv rows.jsonl numerals.csv"
+    for name in names:gmatch("%S+") do
       T.save(path("copy-" .. name), (T.load(path(name))))
     end
     run("check")
