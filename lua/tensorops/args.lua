@@ -1,6 +1,7 @@
 -- Checks arguments and gives them as C takes them. The FFI alone would cut 2.9 to 2.
 local class = require("tensorops.class")
 local dtypes = require("tensorops.dtypes")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
@@ -277,7 +278,7 @@ function args.options(options, known)
       phrase(options)
     )
   end
-  for key in pairs(options) do
+  for key in each_key(options) do
     if type(key) ~= "string" then
       fail(
         "options go by name (%s), but one has the key %s",

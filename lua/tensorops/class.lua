@@ -1,6 +1,7 @@
 -- Makes a type of value: a cdata box around a counted handle, with its fields and methods.
 local call = require("tensorops.call")
 local collector = require("tensorops.collector")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local words = require("tensorops.words")
@@ -136,7 +137,7 @@ local INSTEAD = { __lt = "lt", __le = "le", __pairs = "each", __ipairs = "each" 
 ---@return table
 local function operators_of(kind)
   local metatable = {}
-  for event, operator in pairs(OPERATORS) do
+  for event, operator in each_key(OPERATORS) do
     local published
     metatable[event] = function(a, b)
       if not kind.operators[event] then

@@ -2,6 +2,7 @@
 local T = require("tensorops.namespace")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
@@ -309,10 +310,10 @@ local OPERATORS = {
 }
 
 for _, kind in ipairs({ tensor, ragged }) do
-  for name, method in pairs(Elementwise) do
+  for name, method in each_key(Elementwise) do
     kind.methods[name] = method
   end
-  for event, op in pairs(OPERATORS) do
+  for event, op in each_key(OPERATORS) do
     kind.operators[event] = function(a, b)
       return binary(op, a, b)
     end

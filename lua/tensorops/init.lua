@@ -1,5 +1,6 @@
 -- Gathers the modules, and gives their functions to the user.
 local class = require("tensorops.class")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local words = require("tensorops.words")
 
@@ -46,7 +47,7 @@ local function publish(namespace, path)
       entry.fail("must be called with a dot, as in %s.%s(...)", path, name)
     end
   end
-  for name, member in pairs(namespace) do
+  for name, member in each_key(namespace) do
     if type(member) == "function" then
       member = entry.publish(name, member, refuse_colon)
     elseif type(member) == "table" then

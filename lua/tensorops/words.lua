@@ -1,4 +1,5 @@
 -- The wording that messages share.
+local each_key = require("tensorops.each_key")
 local native = require("tensorops.native")
 
 local words = {}
@@ -52,7 +53,7 @@ end
 ---@return string[]
 function words.keys(set)
   local keys = {}
-  for key in pairs(set) do
+  for key in each_key(set) do
     keys[#keys + 1] = key
   end
   table.sort(keys)

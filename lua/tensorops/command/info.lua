@@ -23,7 +23,7 @@ local function info()
     add(results.device(device), problem or native.string(description[0]))
   end
   if no_cuda then
-    add("cuda", "not available: " .. no_cuda)
+    add("cuda", (no_cuda:gsub("^cuda is ", "")))
   end
   return table.concat(lines)
 end

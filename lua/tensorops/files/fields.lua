@@ -1,6 +1,7 @@
 -- The tables that formats save: a few fields with fixed names.
 local class = require("tensorops.class")
 local convert = require("tensorops.text.convert")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local forest = require("tensorops.classes").forest
 local words = require("tensorops.words")
@@ -25,7 +26,7 @@ function fields.check(value, format, known, alternative)
   for _, name in ipairs(known) do
     is_known[name] = true
   end
-  for key in pairs(value) do
+  for key in each_key(value) do
     if not is_known[key] then
       local hint = type(key) == "string" and "; " .. words.suggestion(key, known) or ""
       entry.fail("%s, but this one has the field %s%s", holds, class.phrase(key), hint)

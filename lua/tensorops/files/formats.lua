@@ -1,5 +1,6 @@
 -- The table of file formats, and the choice of one for a path.
 local args = require("tensorops.args")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local words = require("tensorops.words")
 
@@ -35,7 +36,7 @@ local formats = {}
 
 ---@type table<string, string>
 local name_by_extension = {}
-for name, format in pairs(FORMATS) do
+for name, format in each_key(FORMATS) do
   for _, extension in ipairs(format.extensions) do
     name_by_extension[extension] = name
   end

@@ -2,6 +2,7 @@
 local call = require("tensorops.call")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
@@ -23,7 +24,7 @@ local CLASSES = {
 
 ---@type table<string, integer>
 local TYPES = {}
-for item_type, kind in pairs(CLASSES) do
+for item_type, kind in each_key(CLASSES) do
   TYPES[kind.name] = item_type
 end
 

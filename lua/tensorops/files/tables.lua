@@ -6,6 +6,7 @@ local classes = require("tensorops.classes")
 local collector = require("tensorops.collector")
 local convert = require("tensorops.text.convert")
 local dtypes = require("tensorops.dtypes")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
@@ -31,7 +32,7 @@ local loaded_order = setmetatable({}, { __mode = "k" })
 
 ---@type table<string, integer>
 local TYPES = { string = C.TOPS_COLUMN_OF_STRINGS }
-for name, code in pairs(dtypes.codes) do
+for name, code in each_key(dtypes.codes) do
   TYPES[name] = not name:find("complex") and code or nil
 end
 
@@ -47,7 +48,7 @@ end
 ---@param what string
 ---@return string[]
 local function names_in(set, what)
-  for key in pairs(set) do
+  for key in each_key(set) do
     if type(key) ~= "string" then
       entry.fail("%s must go by column name, but has the key %s", what, class.phrase(key))
     end

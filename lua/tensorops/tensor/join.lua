@@ -3,6 +3,7 @@ local args = require("tensorops.args")
 local call = require("tensorops.call")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
+local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local nested = require("tensorops.tensor.nested")
@@ -26,7 +27,7 @@ local Tensor = tensor.methods
 function T.concat(parts, axis)
   local first = args.list(parts, "parts")[1]
   if not tensor.is(first) then
-    for _, kind in pairs(classes) do
+    for _, kind in each_key(classes) do
       if kind.concat and kind.is(first) then
         return kind.concat(parts, (args.axis(axis)))
       end
