@@ -7,6 +7,8 @@
 namespace
 {
 
+constexpr int MAILBOX_BYTES = 128;
+
 tops_status count_devices(int *count, tops_error *err)
 {
     int driver = 0;
@@ -40,6 +42,7 @@ tops_status open_device(processor *on, tops_error *err)
         card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
     CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
     CUDA_TRY(state->memory.open(on->id, state->stream, (int64_t)card.totalGlobalMem));
+    CUDA_TRY(cudaMallocHost(&state->mailbox, MAILBOX_BYTES));
     on->state = state.release();
     return TOPS_OK;
 }
@@ -75,6 +78,19 @@ tops_status transfer(processor *on, void *dst, const void *src, int64_t bytes, t
     return synchronize(on, err);
 }
 
+/* A kernel that writes to the host follows the last one sooner than a transfer would. */
+tops_status download_by_mailbox(processor *on, void *host, const char *src, int64_t bytes,
+                                tops_error *err)
+{
+    std::lock_guard<std::mutex> guard(state_of(on).mailbox_lock);
+    char *mailbox = state_of(on).mailbox;
+    CUDA_TRY(cudaSetDevice(on->id));
+    TRY(for_each(on, bytes, err, [=] __device__(int64_t i) { mailbox[i] = src[i]; }));
+    TRY(synchronize(on, err));
+    memcpy(host, mailbox, bytes);
+    return TOPS_OK;
+}
+
 template <typename Job, tops_status (*primitive)(processor *, const Job &, tops_error *)>
 tops_status enter(processor *on, const Job *job, tops_error *err)
 {
@@ -87,6 +103,8 @@ tops_status enter(processor *on, const Job *job, tops_error *err)
 tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes,
                           tops_error *err)
 {
+    if (bytes > 0 && bytes <= MAILBOX_BYTES)
+        return download_by_mailbox(on, host, static_cast<const char *>(src), bytes, err);
     return transfer<cudaMemcpyDeviceToHost>(on, host, src, bytes, err);
 }
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-/* Blocks this large are worth having CUDA reuse for other sizes. */
-constexpr int64_t LARGE_BYTES = 1 << 20;
+/* Waiting blocks serve no other size, so a large request first cuts them to a part of the device.
+ */
+constexpr int64_t LARGE_BYTES = 1 << 20, WAITING_PART = 32;
 
 cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity)
 {
@@ -27,13 +28,15 @@ void memory_pool::forget(int index)
     recent_count_--;
 }
 
-void memory_pool::return_to_cuda(int64_t least_bytes)
+void memory_pool::return_to_cuda(int64_t kept_bytes)
 {
     for (int i = recent_count_ - 1; i >= 0; i--) {
-        if (recent_[i].bytes >= least_bytes) {
-            (void)cudaFreeAsync(recent_[i].memory, stream_);
-            forget(i);
+        if (recent_[i].bytes <= kept_bytes) {
+            kept_bytes -= recent_[i].bytes;
+            continue;
         }
+        (void)cudaFreeAsync(recent_[i].memory, stream_);
+        forget(i);
     }
 }
 
@@ -50,7 +53,7 @@ void *memory_pool::allocate(int64_t bytes)
     if (bytes > capacity_ || cudaSetDevice(device_) != cudaSuccess)
         return nullptr;
     if (bytes >= LARGE_BYTES)
-        return_to_cuda(LARGE_BYTES);
+        return_to_cuda(capacity_ / WAITING_PART);
     for (int attempt = 0; attempt < 2; attempt++) {
         void *memory;
         if (cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_) == cudaSuccess)

@@ -28,7 +28,8 @@ class memory_pool
     };
 
     void forget(int index);
-    void return_to_cuda(int64_t least_bytes);
+    /* All the waiting blocks but the newest that fit in `kept_bytes`. */
+    void return_to_cuda(int64_t kept_bytes);
 
     int device_;
     cudaStream_t stream_;

@@ -18,8 +18,10 @@ constexpr unsigned ALL_LANES = 0xffffffff;
 struct cuda_state {
     cudaStream_t stream;
     memory_pool memory;
+    char *mailbox; /* host memory that kernels can write, for small downloads */
+    std::mutex mailbox_lock;
     int multiprocessors;
-    int resident_blocks; /* how many of THREADS fill the card once */
+    int resident_blocks;                    /* how many of THREADS fill the card once */
     struct cublasContext *cublas = nullptr; /* made by the first product */
 };
 

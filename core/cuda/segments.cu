@@ -12,6 +12,8 @@ namespace
 {
 
 constexpr int CACHED_SEGMENTS = 1024;
+/* A tile fetches the offsets of one that starts about when it ends. */
+constexpr int TILES_AHEAD = 1024;
 
 /* A bit for each of 32 units, set where a segment starts after the tile's first unit, and the
  * number of such bits before them. */
@@ -130,6 +132,8 @@ struct segmented_source {
         __shared__ start_word words[WORDS];
         __shared__ int64_t origins[CACHED_SEGMENTS];
         int64_t first = tile_segments[blockIdx.x], last = tile_segments[blockIdx.x + 1];
+        int64_t later = least(blockIdx.x + (int64_t)TILES_AHEAD, gridDim.x - 1);
+        prefetch_ids(bounds, tile_segments[later], tile_segments[later + 1]);
         for (int i = threadIdx.x; i < WORDS; i += Units::threads)
             words[i].bits = 0;
         __syncthreads();
