@@ -118,6 +118,7 @@ INLINE void choose_bytes(int64_t bytes, const map_batch *batch, int64_t count)
             uint64_t first = 0, second = 0;
             memcpy(&first, a + at, word_bytes);
             memcpy(&second, b + at, word_bytes);
+            // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot tell that the whole batch is staged
             second ^= (first ^ second) & -(uint64_t)(takes_a[i] != 0);
             memcpy(dst + at, &second, word_bytes);
         }

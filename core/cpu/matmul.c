@@ -38,12 +38,21 @@ static blocking choose_blocks(const matmul_job *job)
     }
 }
 
-/* Adds each element of a, times its row of b, to its row of dst. */
+/* Adds each element of a, times its row of b, to its row of dst. With one column that would
+ * not vectorise, so each row is then summed in a register. */
 #define DEFINE_PLAIN_PRODUCT(name, type)                                                           \
     INLINE void name(const matrix_product *p)                                                      \
     {                                                                                              \
         typedef __typeof__(type) element;                                                          \
         int64_t columns = p->columns, pitch = p->pitch, inner = p->inner;                          \
+        for (int64_t row = 0; row < p->rows && pitch == 1; row++) {                                \
+            element sum = 0;                                                                       \
+            for (int64_t k = 0; k < inner; k++)                                                    \
+                sum += ((const element *)p->a)[row * inner + k] * ((const element *)p->b)[k];      \
+            ((element *)p->dst)[row] = sum;                                                        \
+        }                                                                                          \
+        if (pitch == 1)                                                                            \
+            return;                                                                                \
         int64_t panel = p->rows == 1 ? inner : PANEL_BYTES / (int)sizeof(element) / p->columns;    \
         for (int64_t first = 0; first < inner; first += panel) {                                   \
             for (int64_t row = 0; row < p->rows; row++) {                                          \

@@ -66,7 +66,7 @@ PORTABLE double floored_quotient(double left, double a, double b)
 #define ORDER_ARITHMETIC(X)                                                                        \
     X(TOPS_MINIMUM, LESSER(a, b))                                                                  \
     X(TOPS_MAXIMUM, GREATER(a, b))                                                                 \
-    X(TOPS_CLIP, LESSER(GREATER(a, b), c))
+    X(TOPS_CLIP, (GREATER(a, b) > c) | (c != c) ? c : GREATER(a, b))
 
 #define INTEGER_ARITHMETIC(X)                                                                      \
     X(TOPS_ADD, (uint64_t)a + (uint64_t)b)                                                         \
