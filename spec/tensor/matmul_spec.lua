@@ -81,10 +81,12 @@ describe("matmul", function()
           second[axis] = kept == 2 and 1 or batches[axis]
         end
         local sides = #batches == 0 and { 1, 33, 150, 290 } or { 1, 2, 7, 40 }
-        local rows, inner, columns = random:pick(sides), random:pick({ 1, 3, 45 }), random:pick(sides)
+        local rows, inner, columns =
+          random:pick(sides), random:pick({ 1, 3, 45 }), random:pick(sides)
         local a = small_integers(random, array.joined(first, { rows, inner }))
         local b = small_integers(random, array.joined(second, { inner, columns }))
-        local dtype = random:pick({ "int16", "int64", "float16", "float32", "float64", "complex64" })
+        local dtype =
+          random:pick({ "int16", "int64", "float16", "float32", "float64", "complex64" })
         local function placed(x)
           local converted = array.from_tensor(array.to_tensor(x, "cpu"):astype(dtype))
           return random:pick({ array.to_tensor, array.to_misaligned })(converted, device)
