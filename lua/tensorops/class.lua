@@ -270,7 +270,8 @@ end
 ---@param c_type string
 ---@return tensorops.Class
 function class.define(name, c_type)
-  local kind = { name = name, methods = { free = Value.free }, fields = {}, operators = {} } --[[@as any]]
+  ---@type any
+  local kind = { name = name, methods = { free = Value.free }, fields = {}, operators = {} }
   local layout = native.ctype(("struct { %s *_handle; int32_t _slot; }"):format(c_type))
   local box = native.metatype(layout, metatable_of(kind))
   add_unboxing(kind, box, c_type)

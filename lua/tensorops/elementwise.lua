@@ -1,5 +1,4 @@
 -- Ops on each element of a tensor or a ragged.
-local T = require("tensorops.namespace")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
 local each_key = require("tensorops.each_key")
@@ -9,6 +8,9 @@ local operands = require("tensorops.operands")
 local scalar = require("tensorops.scalar")
 
 local C, ragged, tensor = native.C, classes.ragged, classes.tensor
+
+---@class tensorops
+local T = require("tensorops.namespace")
 
 ---Numbers, alone or in tables, adopt the dtype of the tensors that they meet.
 ---@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|table

@@ -1,5 +1,4 @@
 -- Whether two values of any type are the same, or nearly.
-local T = require("tensorops.namespace")
 local args = require("tensorops.args")
 local call = require("tensorops.call")
 local class = require("tensorops.class")
@@ -10,6 +9,9 @@ local tensor = require("tensorops.classes").tensor
 local text = require("tensorops.text.classes")
 
 local C = native.C
+
+---@class tensorops
+local T = require("tensorops.namespace")
 
 local answer = native.ctype("bool[1]")()
 local c_tolerance = native.ctype("tops_tolerance")
