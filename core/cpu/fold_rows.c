@@ -1,26 +1,14 @@
 /* Folding the rows of a piece into a row of totals, with the vector lanes across the columns. */
 #include "cpu/folds.h"
 
-/* How many steps ahead a gathered row is asked for, and how much of it. */
-enum { PREFETCH_STEPS = 12, PREFETCH_BYTES = 8 * CACHE_LINE };
+/* How much of a gathered row is asked for ahead of time. */
+enum { PREFETCH_BYTES = 8 * CACHE_LINE };
 
-INLINE const void *read_row(tops_dtype kind, const row_folder *folder, int64_t row, term_row *room)
-{
-    const fold_terms *terms = &folder->job->terms;
-    range elements = row_elements(terms, row, folder->columns);
-    if (terms->dtype == kind)
-        return (const char *)terms->src + elements.begin * kind_bytes(kind);
-    return read_terms(terms, elements, room);
-}
+enum { STREAM_WIDTH = 128 };
 
-INLINE void prefetch_step(const row_folder *folder, int64_t step, int64_t element_bytes)
+INLINE void prefetch_ahead(const row_folder *folder, int64_t step, int64_t element_bytes)
 {
-    const fold_terms *terms = &folder->job->terms;
-    int64_t row = id_at(terms->ids, least(step, terms->of.total - 1));
-    if (is_outside(row, folder->job->src_rows))
-        return;
-    const char *start =
-        (const char *)terms->src + row_elements(terms, row, folder->columns).begin * element_bytes;
+    const char *start = folder->rows[step - folder->first_step + STEPS_AHEAD];
     int64_t bytes = least(range_size(folder->columns) * element_bytes, PREFETCH_BYTES);
     for (int64_t at = 0; at < bytes; at += CACHE_LINE)
         __builtin_prefetch(start + at);
@@ -68,11 +56,11 @@ INLINE void total_rows(tops_dtype kind, row_folder *folder, range steps)
             group.weights[k] = (term){1, 1, 1};
             if (first + k >= steps.end)
                 continue;
-            group.rows[k] = read_row(kind, folder, row_of_step(job, first + k), &folder->rooms[k]);
+            group.rows[k] = read_row(kind, folder, first + k, &folder->rooms[k]);
             if (job->terms.weights)
                 group.weights[k] = term_at(kind, job->terms.weights, first + k);
             if (job->terms.ids.data)
-                prefetch_step(folder, first + k + PREFETCH_STEPS, bytes);
+                prefetch_ahead(folder, first + k, bytes);
         }
         if (pass == TOPS_SUM)
             absorb(TOPS_SUM, kind, &folder->totals, &group, width);
@@ -102,13 +90,15 @@ INLINE void locate_extremes(tops_dtype kind, row_folder *folder, range steps)
 INLINE void sum_exps(tops_dtype kind, row_folder *folder, range steps)
 {
     int64_t width = range_size(folder->columns);
-    term_row *shifts = &folder->rooms[1], *exps = &folder->rooms[2];
-    for (int64_t i = 0; i < width; i++)
-        term_store(kind, shifts, i, shift_below(term_at(kind, &folder->totals, i)));
     for (int64_t step = steps.begin; step < steps.end; step++) {
-        add_terms(kind, exps, read_row(kind, folder, step, folder->rooms), shifts, width);
-        exponentiate(kind, exps, width);
-        add_terms(kind, &folder->extras, &folder->extras, exps, width);
+        const void *row = read_row(kind, folder, step, folder->rooms);
+#pragma omp simd
+        for (int64_t i = 0; i < width; i++) {
+            term shift = shift_below(term_at(kind, &folder->totals, i));
+            term power = term_exp(kind, term_plus(term_at(kind, row, i), shift));
+            term_store(kind, &folder->extras, i,
+                       term_plus(term_at(kind, &folder->extras, i), power));
+        }
     }
 }
 
@@ -142,7 +132,35 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
                    pass_start(first_pass(job->op)));
 }
 
+INLINE void find_rows(bool wide, reduce_segments_job job, range steps, const char *origin,
+                      int64_t row_bytes, const char **rows)
+{
+    job.terms.ids.wide = wide;
+    for (int64_t i = 0; i < range_size(steps); i++)
+        rows[i] = origin + row_of_step(&job, steps.begin + i) * row_bytes;
+}
+
+void row_folder_enter(row_folder *folder, const fold_stretch *part)
+{
+    const fold_terms *terms = &folder->job->terms;
+    int64_t bytes = tops_dtype_bytes(terms->dtype), end = part->stop + STEPS_AHEAD;
+    const char *origin = (const char *)terms->src + folder->columns.begin * bytes;
+    range steps = {part->start, least(end, terms->of.total)};
+    folder->first_step = steps.begin;
+    WITH_FLAG(find_rows, terms->ids.wide, *folder->job, steps, origin, terms->width * bytes,
+              folder->rows);
+    for (int64_t step = steps.end; step < end; step++)
+        folder->rows[step - steps.begin] = origin;
+}
+
 void fold_rows(row_folder *folder, range steps)
 {
-    BEST(fold_tile)(folder, (tile){.rows = steps});
+    /* Long rows of float32 that lie in order stream better whole than a block at a time. */
+    const fold_terms *terms = &folder->job->terms;
+    bool streams = terms->dtype == TOPS_FLOAT32 && !terms->ids.data && terms->width > STREAM_WIDTH;
+    if (first_pass(folder->job->op) == TOPS_SUM && total_dtype(terms->dtype) == TOPS_FLOAT32 &&
+        range_size(folder->columns) >= SUM_ROWS_WIDTH && !streams)
+        sum_rows(folder, steps);
+    else
+        BEST(fold_tile)(folder, (tile){.rows = steps});
 }

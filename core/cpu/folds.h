@@ -59,7 +59,7 @@ INLINE bool is_cut(const fold_stretch *part, int64_t segment, range extent)
 }
 
 /* Folds some columns of rows, a piece at a time. */
-enum { ROWS_AT_ONCE = 4 };
+enum { ROWS_AT_ONCE = 4, STEPS_AHEAD = 16, MOST_ROWS = RUN_TERMS / 2 };
 
 typedef struct {
     const reduce_segments_job *job;
@@ -67,15 +67,33 @@ typedef struct {
     term_row totals; /* of the first pass */
     term_row extras; /* the sums of exps, or as int64 the steps of the extremes */
     term_row nothing, rooms[ROWS_AT_ONCE];
+    /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
+    int64_t first_step;
+    const char *rows[MOST_ROWS + STEPS_AHEAD];
 } row_folder;
 
 void row_folder_start(row_folder *folder, const reduce_segments_job *job, range columns);
+/* Goes on to a stretch, whose ids it checks, and then folds any piece of it. */
+void row_folder_enter(row_folder *folder, const fold_stretch *part);
 void fold_rows(row_folder *folder, range steps);
+
+/* fold_rows for a sum in float32 of SUM_ROWS_WIDTH columns or more. */
+enum { SUM_ROWS_WIDTH = 8 };
+void sum_rows(row_folder *folder, range steps);
 
 /* The elements of some columns of a row. */
 INLINE range row_elements(const fold_terms *terms, int64_t row, range columns)
 {
     return range_from(columns, -row * terms->width);
+}
+
+/* The folder's columns of a step, as read_terms gives them. */
+INLINE const void *read_row(tops_dtype kind, const row_folder *folder, int64_t step, term_row *room)
+{
+    const char *row = folder->rows[step - folder->first_step];
+    tops_dtype dtype = folder->job->terms.dtype;
+    return dtype == kind ? row
+                         : read_terms(row, dtype, (range){0, range_size(folder->columns)}, room);
 }
 
 #endif

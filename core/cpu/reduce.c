@@ -5,9 +5,6 @@
 #include "cpu/halves.h"
 #include "cpu/primitives.h"
 
-/* The steps of a stretch of rows, unless they are so narrow that more fit a term_run. */
-enum { STRETCH_ROWS = 512 };
-
 INLINE subtotal subtotal_of(tops_dtype kind, term total)
 {
     return kind == TOPS_INT64 ? (subtotal){.integer = total.i64}
@@ -103,14 +100,29 @@ INLINE double sum_exps(tops_dtype kind, const void *terms, range run, term peak,
     return term_real(kind, fold_run(kind, TOPS_SUM, room, run));
 }
 
+/* Copies whole segments of one step, from `segment` on, and gives the first that is not one. */
+INLINE int64_t copy_lone_steps(bool wide, tops_dtype kind, const fold_plan *plan,
+                               const fold_stretch *part, int64_t segment, const void *terms)
+{
+    id_array bounds = ids_as(plan->path.of.bounds, wide);
+    void *dst = plan->job.dst;
+    int64_t last = part->last, step = id_at(bounds, segment), start = part->start;
+    for (; segment < last && id_at(bounds, segment + 1) == step + 1; segment++, step++)
+        term_store(kind, dst, segment, term_at(kind, terms, step - start));
+    return segment;
+}
+
 INLINE void reduce_numbers(tops_dtype kind, const fold_plan *plan, const fold_stretch *part)
 {
     const reduce_segments_job *job = &plan->job;
     tops_reduction pass = first_pass(job->op);
-    bool is_direct = stores_totals(job);
+    id_array bounds = plan->path.of.bounds;
+    bool is_direct = job->dst && stores_totals(job);
     term_run room;
     const void *terms = read_steps(job, (range){part->start, part->stop}, &room);
     for (int64_t segment = part->first; segment <= part->last; segment++) {
+        if (is_direct && bounds.data && segment > part->first)
+            segment = WITH_FLAG(copy_lone_steps, bounds.wide, kind, plan, part, segment, terms);
         range extent = fold_extent(&plan->path, segment);
         range run = range_from(piece_of(extent, part), part->start);
         bool is_whole = !is_cut(part, segment, extent);
@@ -190,6 +202,7 @@ static void rows_tile(const void *context, tile part)
     row_folder_start(&folder, &plan->job, part.columns);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
         const fold_stretch steps = stretch_at(&plan->path, index);
+        row_folder_enter(&folder, &steps);
         for (int64_t segment = steps.first; segment <= steps.last; segment++) {
             range extent = fold_extent(&plan->path, segment);
             bool is_whole = !is_cut(&steps, segment, extent);
@@ -238,13 +251,18 @@ tiling fold_tiling(const fold_plan *plan)
     return grid;
 }
 
+/* A short stretch of rows keeps their sums accurate. Gathered ones spend less time on joins. */
+static int64_t stretch_places(const fold_terms *terms)
+{
+    return greatest(RUN_TERMS / terms->width, terms->ids.data ? MOST_ROWS : MOST_ROWS / 4);
+}
+
 tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratch *memory,
                            fold_plan *plan, tops_error *err)
 {
     int64_t width = job->terms.width;
     *plan =
-        (fold_plan){.job = *job,
-                    .path = fold_path_of(job->terms.of, greatest(RUN_TERMS / width, STRETCH_ROWS))};
+        (fold_plan){.job = *job, .path = fold_path_of(job->terms.of, stretch_places(&job->terms))};
     if (plan->path.cuts_segments) {
         int64_t count = plan->path.stretches * width;
         TRY(scratch_new(on, 2 * count * (int64_t)sizeof(subtotal), memory, err));

@@ -82,7 +82,7 @@ INLINE void scan_numbers(tops_dtype kind, const scan_plan *plan, const fold_stre
 {
     term_run room;
     range steps = {part->start, part->stop};
-    const void *terms = read_terms(&plan->job.terms, steps, &room);
+    const void *terms = read_terms(plan->job.terms.src, plan->job.terms.dtype, steps, &room);
     void *results = results_at(kind, &plan->job, steps.begin, &room);
     if (plan->job.op == TOPS_SOFTMAX && kind != TOPS_INT64)
         softmax_numbers(kind, &plan->cuts, part, terms, results);
@@ -136,15 +136,15 @@ INLINE void scan_row(tops_dtype kind, const scan_segments_job *job, int64_t step
 {
     range elements = row_elements(&job->terms, step, folder->columns);
     int64_t width = range_size(elements);
-    const void *terms = read_terms(&job->terms, elements, folder->rooms);
+    const void *terms = read_row(kind, folder, step, folder->rooms);
     void *results = results_at(kind, job, elements.begin, folder->rooms);
     if (job->op == TOPS_SOFTMAX && kind != TOPS_INT64) {
-        add_terms(kind, results, terms, &folder->totals, width);
-        exponentiate(kind, results, width);
 #pragma omp simd
-        for (int64_t i = 0; i < width; i++)
+        for (int64_t i = 0; i < width; i++) {
+            term shifted = term_plus(term_at(kind, terms, i), term_at(kind, &folder->totals, i));
             term_store(kind, results, i,
-                       term_times(term_at(kind, results, i), term_at(kind, &folder->extras, i)));
+                       term_times(term_exp(kind, shifted), term_at(kind, &folder->extras, i)));
+        }
     } else {
         add_terms(kind, &folder->extras, &folder->extras, terms, width);
         add_terms(kind, results, &folder->totals, &folder->extras, width);
@@ -172,6 +172,7 @@ INLINE void rows_tile(const void *context, tile part)
     row_folder_start(&folder, &plan->cuts.job, part.columns);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
         const fold_stretch steps = stretch_at(&plan->cuts.path, index);
+        row_folder_enter(&folder, &steps);
         WITH_KIND(scan_rows, total_dtype(plan->job.terms.dtype), plan, &steps, &folder)
     }
 }

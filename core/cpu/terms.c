@@ -1,7 +1,6 @@
 /* Between the elements of any real dtype and the terms of a fold. */
 #include "cpu/terms.h"
 
-#include "cpu/functions.h"
 #include "cpu/halves.h"
 
 /* Each kernel here moves the tile's rows of one side, and the other side from its start. */
@@ -30,11 +29,11 @@ INLINE void read_tile(const void *context, tile part)
 }
 VECTORISED(read_tile);
 
-const void *read_terms(const fold_terms *terms, range elements, void *room)
+const void *read_terms(const void *src, tops_dtype dtype, range elements, void *room)
 {
-    if (terms->dtype == total_dtype(terms->dtype))
-        return (const char *)terms->src + elements.begin * kind_bytes(terms->dtype);
-    BEST(read_tile)(&(transfer){room, terms->src, terms->dtype}, (tile){.rows = elements});
+    if (dtype == total_dtype(dtype))
+        return (const char *)src + elements.begin * kind_bytes(dtype);
+    BEST(read_tile)(&(transfer){room, src, dtype}, (tile){.rows = elements});
     return room;
 }
 
@@ -53,7 +52,7 @@ INLINE void gather_as(tops_dtype dtype, const reduce_segments_job *job, range st
 const void *read_steps(const reduce_segments_job *job, range steps, term_run *room)
 {
     if (!job->terms.ids.data && !job->terms.weights)
-        return read_terms(&job->terms, steps, room);
+        return read_terms(job->terms.src, job->terms.dtype, steps, room);
     WITH_REAL_DTYPE(gather_as, job->terms.dtype, job, steps, room)
     return room;
 }

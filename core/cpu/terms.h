@@ -2,6 +2,7 @@
 #ifndef TOPS_CPU_TERMS_H
 #define TOPS_CPU_TERMS_H
 
+#include "cpu/functions.h"
 #include "cpu/work.h"
 
 /* Arithmetic works on all three members. Where the kind is a constant, the compiler keeps only the
@@ -73,6 +74,12 @@ INLINE term term_plus(term a, term b)
 INLINE term term_times(term a, term b)
 {
     return (term){a.f32 * b.f32, a.f64 * b.f64, (int64_t)((uint64_t)a.i64 * (uint64_t)b.i64)};
+}
+
+INLINE term term_exp(tops_dtype kind, term value)
+{
+    return kind == TOPS_FLOAT32 ? (term){.f32 = float_exp(value.f32)}
+                                : (term){.f64 = double_exp(value.f64)};
 }
 
 INLINE term term_choose(bool condition, term a, term b)
@@ -160,7 +167,18 @@ INLINE void fold_lanes(tops_dtype kind, tops_reduction pass, void *lanes, int ha
                    pass_merge(kind, pass, term_at(kind, lanes, i), term_at(kind, lanes, i + half)));
 }
 
-/* One pass over a run of terms, in lanes that are the same for any vector instructions. */
+INLINE void add_to_lanes(tops_dtype kind, tops_reduction pass, void *lanes, int first,
+                         const void *terms, int64_t start)
+{
+#pragma omp simd
+    for (int i = 0; i < RUN_LANES / 2; i++)
+        term_store(kind, lanes, first + i,
+                   pass_merge(kind, pass, term_at(kind, lanes, first + i),
+                              pass_term(pass, term_at(kind, terms, start + i))));
+}
+
+/* One pass over a run of terms, in lanes that are the same for any vector instructions. Each half
+ * of the lanes takes half of the run, since memory gives two streams faster than one. */
 INLINE term fold_run(tops_dtype kind, tops_reduction pass, const void *terms, range run)
 {
     term total = pass_start(pass);
@@ -168,13 +186,12 @@ INLINE term fold_run(tops_dtype kind, tops_reduction pass, const void *terms, ra
         TERM_ARRAY(RUN_LANES) lanes;
         for (int i = 0; i < RUN_LANES; i++)
             term_store(kind, &lanes, i, total);
-        for (; range_size(run) >= RUN_LANES; run.begin += RUN_LANES) {
-#pragma omp simd
-            for (int i = 0; i < RUN_LANES; i++)
-                term_store(kind, &lanes, i,
-                           pass_merge(kind, pass, term_at(kind, &lanes, i),
-                                      pass_term(pass, term_at(kind, terms, run.begin + i))));
+        int64_t half = range_size(run) / RUN_LANES * (RUN_LANES / 2);
+        for (int64_t i = run.begin; i < run.begin + half; i += RUN_LANES / 2) {
+            add_to_lanes(kind, pass, &lanes, 0, terms, i);
+            add_to_lanes(kind, pass, &lanes, RUN_LANES / 2, terms, i + half);
         }
+        run.begin += 2 * half;
         fold_lanes(kind, pass, &lanes, RUN_LANES / 2);
         fold_lanes(kind, pass, &lanes, RUN_LANES / 4);
         for (int i = 0; i < RUN_LANES / 4; i++)
@@ -186,7 +203,7 @@ INLINE term fold_run(tops_dtype kind, tops_reduction pass, const void *terms, ra
 }
 
 /* A range of src's elements as terms: where they lie, or if they must be converted, in `room`. */
-const void *read_terms(const fold_terms *terms, range elements, void *room);
+const void *read_terms(const void *src, tops_dtype dtype, range elements, void *room);
 
 /* The same for steps of one number, through their ids and weights. */
 const void *read_steps(const reduce_segments_job *job, range steps, term_run *room);

@@ -72,8 +72,8 @@ describe("against a plain reference", function()
     local function each_batch(law, check)
       local random = support.random(1)
       for _, dtype in ipairs(REAL_DTYPES) do
-        for _, width in ipairs({ 1, random:pick({ 2, 3, 4, 8, 12 }) }) do
-          check(random, dtype, width, law(random, math.ceil(1200 / width ^ 1.2)))
+        for _, width in ipairs({ 1, random:pick({ 2, 3, 4 }), random:pick({ 8, 12, 67, 132 }) }) do
+          check(random, dtype, width, law(random, math.ceil(600 / width ^ 1.2)))
         end
       end
     end
