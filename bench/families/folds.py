@@ -149,13 +149,13 @@ def full_sum(inputs: Inputs, count: int) -> Case:
 
     def array_routes(library: ArrayLibrary) -> Routes:
         source = library.view(x)
-        return {f"{library.dense_name} sum": lambda: torch.tensor(source.sum().item())}
+        return {f"{library.dense_name} sum": lambda: library.dense.asarray(source.sum())}
 
     return Case(
         variables={"x": values},
-        call='T.tensor(x:sum(), "float32")',
+        call="x:sum(0)",
         floor_bytes=x.nbytes,
-        torch_routes={"sum": lambda: x.sum().cpu()},
+        torch_routes={"sum": x.sum},
         array_routes=array_routes,
         tolerance=TOLERANCES[x.dtype],
     )

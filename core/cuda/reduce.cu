@@ -133,6 +133,8 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Fold::total) == 4 && 
     __shared__ typename staged_stretch<Real>::memory shared;
     const fold_stretch part = f.table[blockIdx.x];
     staged_stretch<Real> staged(shared, part);
+    if (staged.pieces > 1)
+        staged.prefetch_edges(f.table.path, part);
     if constexpr (GATHERS) {
         stage_gathered(f, part, staged);
     } else {
@@ -145,7 +147,13 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Fold::total) == 4 && 
     }
     staged.put_edges(f.table.path, part);
     const int open = (int)(part.open - part.first);
-    staged.visit_pieces([&](team crew, piece own) {
+    auto copy_lone_step = [&](piece own) {
+        if (!f.is_direct || own.to - own.from != 1 || own.began_earlier || own.index == open)
+            return false;
+        static_cast<Real *>(f.job.dst)[part.first + own.index] = staged.terms[own.from];
+        return true;
+    };
+    staged.visit_pieces(copy_lone_step, [&](team crew, piece own) {
         bool is_whole = !own.began_earlier && own.index != open;
         if (is_whole && f.join != joining::TO_RESULT)
             own = {NONE, 0, 0, false};
@@ -290,7 +298,8 @@ tops_status fold_stretches(processor *on, const reduce_segments_job &job,
                            tops_error *err)
 {
     auto fold_by = [&](auto fold) {
-        folding<decltype(fold)> f{fold, job, table, join, stores_totals(&job), {}, {}, {}};
+        folding<decltype(fold)> f{fold, job, table, join, job.dst && stores_totals(&job),
+                                  {},   {},  {}};
         return fold_as(on, f, heads, err);
     };
     return with_total_type(job.terms.dtype, [&](auto number) {

@@ -137,11 +137,13 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Scan::real) == 4 ? 6 
     __shared__ typename staged_stretch<Real>::memory shared;
     const fold_stretch part = s.table[blockIdx.x];
     staged_stretch<Real> staged(shared, part);
+    staged.prefetch_edges(s.table.path, part);
     term_batch<Real, STAGED_EACH, 1> batch;
     batch.template load<THREADS>(s.job.terms, 1, part.start + threadIdx.x, staged.own_steps(), 0);
     staged.put(batch);
     staged.put_edges(s.table.path, part);
-    staged.visit_pieces([&](team crew, piece own) { Scan::rewrite(s, part, staged, crew, own); });
+    staged.visit_pieces([](piece) { return false; },
+                        [&](team crew, piece own) { Scan::rewrite(s, part, staged, crew, own); });
     __syncthreads();
     with_stored_type<Real>(s.dst_dtype<Real>(), [&](auto number) {
         using T = decltype(number);
@@ -154,7 +156,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Scan::real) == 4 ? 6 
 }
 
 template <typename Scan>
-__global__ void __launch_bounds__(WALKERS, 6)
+__global__ void __launch_bounds__(WALKERS, 5)
     rows_kernel(const __grid_constant__ scanning s, divider columns)
 {
     auto [index, column] = columns(thread_index());

@@ -170,6 +170,16 @@ struct staged_stretch {
                 terms[(first_row + k) * THREADS + threadIdx.x] = batch.at[k][0];
     }
 
+    /* Starts the bounds on their way, so that they arrive together with the steps. */
+    __device__ void prefetch_edges(const fold_path &path, const fold_stretch &part) const
+    {
+        constexpr int BOUNDS_A_LINE = 16;
+        int i = threadIdx.x * BOUNDS_A_LINE;
+        if (path.of.bounds.data && i <= pieces)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(
+                __cvta_generic_to_global(ids_from(path.of.bounds, part.first + i).data)));
+    }
+
     /* The last step of staging, after which the block may read it all. */
     __device__ void put_edges(const fold_path &path, const fold_stretch &part)
     {
@@ -192,9 +202,10 @@ struct staged_stretch {
         return {index, max(edges()[index], 0), edges()[index + 1], edges()[index] < 0};
     }
 
-    /* Calls visit(team, piece) with whole warps, until every piece has had a team. */
-    template <typename Visit>
-    __device__ void visit_pieces(Visit visit) const
+    /* Calls visit(team, piece) with whole warps, until every piece has had a team. Where pieces are
+     * short, settle(piece) comes first, and those that it says it has dealt with need none. */
+    template <typename Settle, typename Visit>
+    __device__ void visit_pieces(Settle settle, Visit visit) const
     {
         if (pieces <= FEW_PIECES) {
 #pragma unroll 1
@@ -204,19 +215,25 @@ struct staged_stretch {
             }
             return;
         }
-        int shift = 0, lane = threadIdx.x % WARP;
+        int shift = 0;
         while (1 << shift < WARP && (2 * SHARE * pieces << shift) <= steps)
             shift++;
         const team small{1 << shift};
+        const int teams = THREADS >> shift, first = threadIdx.x >> shift;
+        unsigned turns = 0; /* a bit for each piece that this team has yet to visit */
+#pragma unroll 1
+        for (unsigned index = first, turn = 1; (int)index < pieces; index += teams, turn *= 2)
+            if (shift > 0 || !settle((*this)[index]))
+                turns |= turn;
+
         const piece nothing{NONE, 0, 0, false};
-        for (int first = (threadIdx.x - lane) >> shift; first < pieces; first += THREADS >> shift) {
-            int index = first + (lane >> shift);
-            piece own = index < pieces ? (*this)[index] : nothing;
+        for (; __any_sync(ALL_LANES, turns); turns &= turns - 1) {
+            piece own = turns ? (*this)[first + (__ffs(turns) - 1) * teams] : nothing;
             bool is_long = own.to - own.from > LONG_SHARE << shift;
             visit(small, is_long ? nothing : own);
             unsigned left = __ballot_sync(ALL_LANES, is_long && small.rank() == 0);
             for (; left; left &= left - 1)
-                visit(team{WARP}, (*this)[first + ((__ffs(left) - 1) >> shift)]);
+                visit(team{WARP}, (*this)[__shfl_sync(ALL_LANES, own.index, __ffs(left) - 1)]);
         }
     }
 

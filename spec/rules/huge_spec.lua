@@ -44,6 +44,20 @@ describe("over 2^32 elements #huge", function()
       check_windows(T.concat({ third, third, third }), periodic_at)
     end)
 
+    it("are reduced whole, by rows and by columns", function()
+      local x = periodic(ROWS)
+      local flat, row_sum = x:reshape({ -1 }), 4 * PERIOD * (PERIOD + 1) / 2
+      assert.equal(ROWS * row_sum, x:sum())
+      assert.equal(row_sum, x:sum(1)[ROWS - 1])
+      assert.equal(ROWS * PERIOD, x:sum(0)[WIDTH - 1])
+      flat[COUNT - 2] = 255
+      assert.equal(COUNT - 2, x:argmax())
+      assert.same(
+        { 4, COUNT - 7 },
+        T.ragged.from_lengths(flat, { 5, COUNT - 5 }):argmax():to_table()
+      )
+    end)
+
     it("are joined side by side", function()
       local joined = T.concat({ periodic(ROWS), T.zeros({ ROWS, 1 }, uint8) }, 1)
       check_windows(joined, function(position)
