@@ -51,7 +51,9 @@ static tops_status join_levels(part_list parts, int top, tops_ragged **out, tops
     return TOPS_OK;
 }
 
-/* The parts' values as places in one source, so that one copy of segments can draw on them all. */
+/* The parts' values as places in one source, so that one copy of segments can draw on them all.
+ * Each device has one flat address space, and copy_segments reads only the segments' own bytes, so
+ * a distance may be negative or cross memory that is not ours. */
 typedef struct {
     const char *origin;
     int64_t unit_bytes, step_units;

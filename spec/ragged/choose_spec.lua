@@ -72,7 +72,8 @@ support.each_device(function(device, tensor)
 
     it("cuts the level that it is given", function()
       local r = ragged(DOCUMENTS, 2)
-      assert.same({ { {}, { 4, 5 } }, {}, { { 6 } } }, r:truncate(2, { keep = "last" }):to_table())
+      local last_two = r:truncate(2, { keep = "last", level = 0 })
+      assert.same({ { {}, { 4, 5 } }, {}, { { 6 } } }, last_two:to_table())
       assert.same({ { { 1 }, {}, { 4 } }, {}, { { 6 } } }, r:truncate(1, { level = 1 }):to_table())
     end)
 

@@ -1,5 +1,6 @@
 -- Choosing among a ragged's sequences and steps, and joining raggeds.
 local args = require("tensorops.args")
+local levels = require("tensorops.ragged.levels")
 local operands = require("tensorops.operands")
 local ragged = require("tensorops.classes").ragged
 
@@ -25,7 +26,7 @@ end
 
 ---@class tensorops.TruncateOptions
 ---@field keep? "first"|"last" Which end of a longer sequence stays; "first" by default.
----@field level? integer The level whose lengths are cut; 0 by default.
+---@field level? integer The level whose lengths are cut; the innermost by default.
 
 ---Cuts each sequence to at most `length`.
 ---@param length integer
@@ -33,8 +34,8 @@ end
 ---@return tensorops.Ragged
 function Ragged:truncate(length, options)
   length, options = args.count(length, "length"), args.options(options, { "keep", "level" })
-  local keep, level =
-    args.keep(options.keep, C.TOPS_KEEP_FIRST), args.int(options.level, "level", 0)
+  local keep = args.keep(options.keep, C.TOPS_KEEP_FIRST)
+  local level = levels.or_innermost(self, options.level)
   return ragged.make(C.tops_ragged_truncate, handle(self), length, keep, level)
 end
 
@@ -48,14 +49,17 @@ function Ragged:compress(mask)
   return ragged.make(C.tops_ragged_compress, handle(self), operands.handle(mask, "mask", self))
 end
 
----Turns each innermost sequence into its whole windows. Each is one step, of shape `[size, ...]`.
+---@class tensorops.WindowOptions: tensorops.WithinOptions
+---@field stride? integer How far apart the windows start; 1 by default.
+
+---Turns each sequence into its whole windows. Each is one step, of shape `[size, ...]`.
 ---@param size integer
----@param options? { stride?: integer } How far apart the windows start; 1 by default.
+---@param options? tensorops.WindowOptions
 ---@return tensorops.Ragged
 function Ragged:windows(size, options)
-  size, options = args.positive(size, "size"), args.options(options, { "stride" })
+  size, options = args.positive(size, "size"), args.options(options, { "stride", "level" })
   local stride = args.positive(options.stride, "stride", 1)
-  return ragged.make(C.tops_ragged_windows, handle(self), size, stride)
+  return ragged.make(C.tops_ragged_windows, levels.merged_into(self, options.level), size, stride)
 end
 
 function ragged.concat(parts, axis)

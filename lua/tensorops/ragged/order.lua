@@ -3,6 +3,7 @@ local args = require("tensorops.args")
 local call = require("tensorops.call")
 local classes = require("tensorops.classes")
 local convert = require("tensorops.text.convert")
+local levels = require("tensorops.ragged.levels")
 local operands = require("tensorops.operands")
 local strings = require("tensorops.text.classes").strings
 
@@ -49,36 +50,47 @@ function constructors.group_by(keys, values, options)
   return ragged.adopt(groups[0]), texts or sorted_keys
 end
 
+---@class tensorops.SequenceSortOptions: tensorops.WithinOptions
+---@field descending? boolean
+
+---@param c_function any
+---@param r tensorops.Ragged
 ---@param options any
----@return boolean
-local function is_descending(options)
-  return args.boolean(args.options(options, { "descending" }).descending, "descending")
+---@return tensorops.Ragged
+local function sort_by(c_function, r, options)
+  options = args.options(options, { "descending", "level" })
+  local descending = args.boolean(options.descending, "descending")
+  return ragged.make(c_function, levels.merged_into(r, options.level), descending)
 end
 
----Sorts each innermost sequence. Where steps have axes, each of their elements is sorted apart.
----@param options? { descending?: boolean }
+---Sorts each sequence. Where steps have axes, each of their elements is sorted apart.
+---@param options? tensorops.SequenceSortOptions
 ---@return tensorops.Ragged
 function Ragged:sort(options)
-  return ragged.make(C.tops_ragged_sort, ragged.handle(self), is_descending(options))
+  return sort_by(C.tops_ragged_sort, self, options)
 end
 
----Gives the positions that sort each innermost sequence, as int64.
----@param options? { descending?: boolean }
+---Gives the positions that sort each sequence, as int64.
+---@param options? tensorops.SequenceSortOptions
 ---@return tensorops.Ragged
 function Ragged:argsort(options)
-  return ragged.make(C.tops_ragged_argsort, ragged.handle(self), is_descending(options))
+  return sort_by(C.tops_ragged_argsort, self, options)
 end
 
----Gives the distinct numbers of each innermost sequence, sorted.
+---Gives the distinct numbers of each sequence, sorted.
+---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
-function Ragged:unique()
-  return ragged.make(C.tops_ragged_unique, ragged.handle(self))
+function Ragged:unique(options)
+  options = args.options(options, { "level" })
+  return ragged.make(C.tops_ragged_unique, levels.merged_into(self, options.level))
 end
 
----Gives the `k` largest of each innermost sequence, or all of a shorter one, largest first.
+---Gives the `k` largest of each sequence, or all of a shorter one, largest first.
 ---@param k integer
+---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged values
 ---@return tensorops.Ragged positions
-function Ragged:topk(k)
-  return ragged.make_pair(C.tops_ragged_topk, ragged.handle(self), args.count(k, "k"))
+function Ragged:topk(k, options)
+  k, options = args.count(k, "k"), args.options(options, { "level" })
+  return ragged.make_pair(C.tops_ragged_topk, levels.merged_into(self, options.level), k)
 end

@@ -3,6 +3,7 @@ local T = require("tensorops.namespace")
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
+local levels = require("tensorops.ragged.levels")
 local operands = require("tensorops.operands")
 local scalar = require("tensorops.scalar")
 
@@ -11,10 +12,8 @@ local C, ragged, tensor = require("tensorops.native").C, classes.ragged, classes
 ---@class tensorops.Ragged
 local Ragged = ragged.methods
 
----@class tensorops.SequenceScanOptions
+---@class tensorops.SequenceReduceOptions
 ---@field level? integer Whose sequences are meant, each as one run of steps; 0 by default.
-
----@class tensorops.SequenceReduceOptions: tensorops.SequenceScanOptions
 ---@field empty? tensorops.Scalar What an empty sequence gives.
 
 local SCAN_OPTIONS, REDUCE_OPTIONS = { "level" }, { "level", "empty" }
@@ -41,7 +40,7 @@ end
 ---@param options any
 ---@return tensorops.Ragged
 local function scan(r, op, options)
-  local level = args.int(args.options(options, SCAN_OPTIONS).level, "level", 0)
+  local level = levels.or_innermost(r, args.options(options, SCAN_OPTIONS).level)
   return ragged.make(C.tops_ragged_scan, ragged.handle(r), op, level)
 end
 
@@ -109,14 +108,14 @@ function Ragged:logsumexp(options)
 end
 
 ---Gives the running sums of each sequence.
----@param options? tensorops.SequenceScanOptions
+---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
 function Ragged:cumsum(options)
   return scan(self, C.TOPS_CUMSUM, options)
 end
 
 ---Gives the exps, scaled to add up to 1 in each sequence.
----@param options? tensorops.SequenceScanOptions
+---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
 function Ragged:softmax(options)
   return scan(self, C.TOPS_SOFTMAX, options)
