@@ -2,6 +2,7 @@ local T = require("tensorops")
 local array = require("spec.support.array")
 local dense = require("spec.support.reference.dense")
 local ffi = require("ffi")
+local folder = require("spec.support.folder")
 local support = require("spec.support")
 
 local function small_integers(random, shape)
@@ -23,6 +24,15 @@ local function reference(a, b, batches)
     end
     return sum
   end)
+end
+
+-- What a script prints in a process of its own, after the shell's words in `prefix`.
+local function output_of(script, prefix)
+  local paths = ("package.path, package.cpath = %q, %q"):format(package.path, package.cpath)
+  local pipe = assert(io.popen(prefix .. " luajit -e " .. support.shell_quote(paths .. script)))
+  local output = pipe:read("*a")
+  pipe:close()
+  return output
 end
 
 describe("matmul", function()
@@ -148,9 +158,20 @@ describe("matmul", function()
       report()
       x:matmul(x)
       report()]]
-    local paths = ("package.path, package.cpath = %q, %q"):format(package.path, package.cpath)
-    local pipe = assert(io.popen("luajit -e " .. support.shell_quote(paths .. script)))
-    assert.equal("false\t1\ntrue\t1\n", pipe:read("*a"))
-    pipe:close()
+    assert.equal("false\t1\ntrue\t1\n", output_of(script, ""))
+  end)
+
+  it("says so when OpenBLAS does not load, and goes on without it #cpu", function()
+    local root = folder.make()
+    finally(function()
+      folder.remove(root)
+    end)
+    folder.write(root .. "/libopenblas.so.0", "")
+    local script = [[
+      local x = require("tensorops").ones({ 30, 30 })
+      print(pcall(x.matmul, x, x))
+      print((x + x)[0][0])]]
+    local output = output_of(script, "LD_LIBRARY_PATH=" .. folder.quote(root))
+    assert.matches("^false\t.*need OpenBLAS.*\n2\n$", output)
   end)
 end)
