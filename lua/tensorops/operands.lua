@@ -1,6 +1,7 @@
 -- The tensors that ops take, for which Lua tables may stand in.
 local args = require("tensorops.args")
 local class = require("tensorops.class")
+local dtypes = require("tensorops.dtypes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local nested = require("tensorops.tensor.nested")
@@ -15,7 +16,7 @@ local operands = {}
 ---@alias tensorops.TensorLike tensorops.Tensor|table
 
 ---Anything with a `device`, which is where the tables among an op's operands go.
----@alias tensorops.Home { device: tensorops.Device }
+---@alias tensorops.Home { device: tensorops.Device, dtype?: tensorops.Dtype }
 
 ---The first tensor in a list of operands, which may have gaps; failing that, the device named.
 ---@param candidates any[]
@@ -53,6 +54,18 @@ end
 ---@return any
 function operands.handle(value, name, home, dtype)
   return tensor.handle(operands.tensor(value, name, home, dtype), name)
+end
+
+---A tensor to compare with x. Lua's numbers are rounded as a floating x's were, and beside integers
+---whole ones stay exact.
+---@param value any
+---@param name string
+---@param x tensorops.Tensor
+---@return tensorops.Tensor
+function operands.comparable(value, name, x)
+  local dtype = dtypes.codes[x.dtype]
+  local is_floating = dtypes.widest[dtype] ~= C.TOPS_INT64
+  return operands.tensor(value, name, x, is_floating and dtype or nested.INTEGERS_IF_WHOLE)
 end
 
 ---The handle of ids, lengths or offsets. A table becomes int64, so that large ones stay exact.

@@ -107,10 +107,14 @@ local function refuse_element(layer, index)
   fail("%s must be a number or a boolean, got %s%s", path, class.phrase(item), hint)
 end
 
+---In place of a dtype: int64 if every number is whole, as if they were int64 cdata.
+nested.INTEGERS_IF_WHOLE = -1
+
 ---Checks the elements, and gives the dtype that holds them if none is asked for.
 ---@param layer tensorops.Layer
+---@param prefers_integers boolean
 ---@return integer
-local function natural_dtype(layer)
+local function natural_dtype(layer, prefers_integers)
   local seen, all_whole = {}, true
   for i = 1, layer.count do
     local item = layer.items[i]
@@ -124,7 +128,7 @@ local function natural_dtype(layer)
   end
   if seen.complex then
     return C.TOPS_COMPLEX128
-  elseif seen.integer then
+  elseif seen.integer or prefers_integers then
     return all_whole and C.TOPS_INT64 or C.TOPS_FLOAT64
   end
   return seen.boolean and not seen.real and C.TOPS_BOOL or C.TOPS_FLOAT64
@@ -187,8 +191,9 @@ function nested.gather(layer, shape, device, dtype)
   for axis = leading + 1, #shape do
     layer = nested.descend(layer, shape[axis])
   end
-  local natural = natural_dtype(layer)
-  dtype = dtype or natural
+  local prefers_integers = dtype == nested.INTEGERS_IF_WHOLE
+  local natural = natural_dtype(layer, prefers_integers)
+  dtype = not prefers_integers and dtype or natural
   local x = stage(layer, shape, dtype)
   if dtype ~= dtypes.widest[dtype] then
     x = replace(C.tops_tensor_astype_checked, x, dtype)

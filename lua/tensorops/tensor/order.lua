@@ -2,7 +2,6 @@
 -- keep their order.
 local args = require("tensorops.args")
 local call = require("tensorops.call")
-local dtypes = require("tensorops.dtypes")
 local operands = require("tensorops.operands")
 local scalar = require("tensorops.scalar")
 local tensor = require("tensorops.classes").tensor
@@ -61,14 +60,11 @@ function Tensor:unique()
   return tensor.adopt(made[0]), tensor.adopt(made[1]), tensor.adopt(made[2])
 end
 
----The handle of what is compared with x. Lua's numbers are rounded as a floating x's were.
 ---@param values any
 ---@param x tensorops.Tensor
 ---@return any
 local function comparable(values, x)
-  local dtype = dtypes.codes[x.dtype]
-  local is_floating = dtypes.widest[dtype] ~= C.TOPS_INT64
-  return operands.handle(values, "values", x, is_floating and dtype or nil)
+  return handle(operands.comparable(values, "values", x), "values")
 end
 
 local SIDES = { left = C.TOPS_SIDE_LEFT, right = C.TOPS_SIDE_RIGHT }
