@@ -14,6 +14,17 @@ describe("group_by", function()
       assert.same({ device, device }, { groups.device, keys.device })
     end)
 
+    it("takes the options of every constructor", function()
+      local options = { dtype = "int8", device = device, index_dtype = "int64" }
+      for _, values in ipairs({ { 10, 20, 30 }, T.tensor({ 10, 20, 30 }) }) do
+        local groups, keys = group_by({ 1, 0, 1 }, values, options)
+        assert.same({ device, device }, { groups.device, keys.device })
+        assert.same_bits(array.of({ 20, 10, 30 }, "int8"), groups.values)
+        assert.same_bits(array.of({ 0, 1, 3 }, "int64"), groups:offsets())
+      end
+      assert.equal("int32", group_by({ 1 }, { 2 }, "int32").dtype)
+    end)
+
     it("orders each group by order_by, and its ties as they came", function()
       local groups = group_by(
         { 1, 0, 1, 1, 0 },

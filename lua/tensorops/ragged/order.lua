@@ -31,23 +31,34 @@ local function as_numbers(column, name, home)
   return tensor.handle(places:to(home.device)), distinct
 end
 
+---@class tensorops.GroupOptions: tensorops.StructureOptions
+---@field order_by? tensorops.Column
+
+local GROUP_OPTIONS = { "order_by", "dtype", "device", "index_dtype" }
+
 ---Makes a sequence for each distinct key, of the rows of `values` that have it. They keep their
 ---order, or take that of `order_by`.
 ---@param keys tensorops.Column
 ---@param values tensorops.TensorLike A row for each key.
----@param options? { order_by?: tensorops.Column }
+---@param options? tensorops.GroupOptions|tensorops.Dtype The dtype is that of the values.
 ---@return tensorops.Ragged groups
 ---@return any keys The distinct ones, sorted: a Tensor or Strings, as the keys were.
 function constructors.group_by(keys, values, options)
-  local order_by = args.options(options, { "order_by" }).order_by
-  local home = operands.home({ values, keys, order_by })
+  options = args.options(options, GROUP_OPTIONS)
+  local order_by = options.order_by
+  local home = operands.home({ values, keys, order_by }, options.device)
   local numbers, texts = as_numbers(keys, "keys", home)
-  local rows = operands.handle(values, "values", home)
+  local rows = operands.values(values, home, options.dtype)
   local order = order_by ~= nil and as_numbers(order_by, "order_by", home) or nil
   local groups, distinct = ragged.slots(1), tensor.slots(1)
   call.checked(C.tops_ragged_group_by, numbers, rows, order, groups, distinct)
-  local sorted_keys = tensor.adopt(distinct[0])
-  return ragged.adopt(groups[0]), texts or sorted_keys
+  local made, sorted_keys = ragged.adopt(groups[0]), tensor.adopt(distinct[0])
+  if options.index_dtype ~= nil then
+    local width = { index_dtype = options.index_dtype }
+    made = constructors.from_offsets(made.values, made:offsets(), width)
+  end
+  return operands.placed(made, options.device),
+    texts or operands.placed(sorted_keys, options.device)
 end
 
 ---@class tensorops.SequenceSortOptions: tensorops.WithinOptions
