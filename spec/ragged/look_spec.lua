@@ -97,6 +97,13 @@ describe("a ragged", function()
       end, 2, 5)
     end)
 
+    it("converts its values, as errors about dtypes advise", function()
+      local r = T.ragged({ { 2, 4 }, {}, { 9 } }, { dtype = "int32", device = device })
+      local padded = r:astype("float32"):pad({ normalize = true })
+      assert.same({ { 1, 2 }, { 0, 0 }, { 9, 0 } }, padded:to_table())
+      assert.same({ "float32", "int32" }, { padded.dtype, r.dtype })
+    end)
+
     it("hands out its offsets read-only, views included", function()
       local r = sentences()
       assert.refuses(function()

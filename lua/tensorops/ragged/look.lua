@@ -114,6 +114,13 @@ function Ragged:with_values(values)
   )
 end
 
+---Copies the values into another dtype, as `Tensor:astype` does, under the same offsets.
+---@param dtype tensorops.Dtype
+---@return tensorops.Ragged
+function Ragged:astype(dtype)
+  return self:with_values(self.values:astype(dtype))
+end
+
 ---Copies the ragged to a device, or gives the ragged itself if it is there.
 ---@param device tensorops.Device
 ---@return tensorops.Ragged
