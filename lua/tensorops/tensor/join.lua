@@ -7,6 +7,7 @@ local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local nested = require("tensorops.tensor.nested")
+local operands = require("tensorops.operands")
 local words = require("tensorops.words")
 
 local new_table = require("table.new")
@@ -19,9 +20,34 @@ local T = require("tensorops.namespace")
 ---@class tensorops.Tensor
 local Tensor = tensor.methods
 
+---The parts, with each table made a tensor of the dtype and device of the first tensor.
+---@param parts any[]
+---@return any[]
+local function without_tables(parts)
+  local home, tensors = operands.home(parts), {}
+  local dtype = args.optional_dtype(home.dtype)
+  for i = 1, #parts do
+    local is_table = type(parts[i]) == "table"
+    tensors[i] = is_table and operands.tensor(parts[i], ("parts[%d]"):format(i), home, dtype)
+      or parts[i]
+  end
+  return tensors
+end
+
+---@param parts any[]
+---@return any
+local function handles_of(parts)
+  for i = 1, #parts do
+    if type(parts[i]) == "table" then
+      return tensor.handles(without_tables(parts), "parts")
+    end
+  end
+  return tensor.handles(parts, "parts")
+end
+
 ---Joins tensors or raggeds of one dtype along an axis that they have, or forests end to end.
 ---@generic V: tensorops.Value
----@param parts V[]
+---@param parts V[] Among tensors, a table takes their dtype and device.
 ---@param axis? tensorops.Axis 0 by default. For raggeds 0 adds sequences, and 1 makes each longer.
 ---@return V
 function T.concat(parts, axis)
@@ -33,16 +59,15 @@ function T.concat(parts, axis)
       end
     end
   end
-  local handles = tensor.handles(parts, "parts")
-  return tensor.make(C.tops_tensor_concat, handles, #parts, (args.axis(axis)))
+  return tensor.make(C.tops_tensor_concat, handles_of(parts), #parts, (args.axis(axis)))
 end
 
 ---Joins tensors of one dtype and shape along a new axis.
----@param parts tensorops.Tensor[]
+---@param parts tensorops.TensorLike[]
 ---@param axis? tensorops.Axis Where the new axis is in the result; 0 by default.
 ---@return tensorops.Tensor
 function T.stack(parts, axis)
-  local handles = tensor.handles(args.list(parts, "parts"), "parts")
+  local handles = handles_of(args.list(parts, "parts"))
   return tensor.make(C.tops_tensor_stack, handles, #parts, (args.axis(axis)))
 end
 
