@@ -62,7 +62,9 @@ local function enter(arity, a, b, c, d, e, f, g)
     or arity == 6 and g
   -- A surplus value is let through, since it may be the second result of another op.
   if surplus and type(surplus) ~= "cdata" then
-    entry.fail("too many arguments; a shape, a list or options go in one table, such as {2, 3}")
+    local advice = type(surplus) == "table" and "it has no use for the last table"
+      or "a shape, a list or options go in one table, such as {2, 3}"
+    entry.fail("too many arguments; %s", advice)
   end
   return kept
 end
