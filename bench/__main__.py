@@ -32,7 +32,7 @@ def new_parser() -> argparse.ArgumentParser:
     add("--check-whole", action="store_true", help="compare large results whole, not by a sample")
     add("--library", type=Path, action="append", metavar="DIR", help="a build; repeat to compare")
     add("--scale", type=float, help="of the inputs: by default 1 on the GPU and 0.125 on the CPU")
-    add("--runs", type=int, default=25, help="timed runs, after two warm-ups (default: 25)")
+    add("--runs", type=int, default=9, help="the least number of timed runs (default: 9)")
     add("--json", type=Path, metavar="FILE", help="also write every measurement to FILE")
     add("--list", action="store_true", help="print the workloads' names and stop")
     return parser

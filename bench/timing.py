@@ -9,6 +9,8 @@ from collections.abc import Callable
 import torch
 
 WARM_UPS = 2
+# A quick call gets more runs, since a JIT compiler at work can slow twenty in a row.
+LEAST_MILLISECONDS = 50
 # A route this many times slower than the best so far cannot win, so one run of it is enough.
 HOPELESS = 3
 
@@ -34,7 +36,11 @@ def median_seconds(
         warm = min(_one_run(call, calls, device) for _ in range(WARM_UPS))
         if warm > HOPELESS * best:
             return warm
-        return statistics.median(_one_run(call, calls, device) for _ in range(runs))
+        times: list[float] = []
+        stop = time.perf_counter() + LEAST_MILLISECONDS / 1000
+        while len(times) < runs or time.perf_counter() < stop:
+            times.append(_one_run(call, calls, device))
+        return statistics.median(times)
     finally:
         gc.enable()
 

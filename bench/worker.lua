@@ -114,13 +114,14 @@ function commands.first(strides)
 end
 
 ---Times the job, and then forgets it.
----@param counts integer[] how many runs, and how many calls make a run
+---@param counts integer[] the least runs, the calls that make a run, and the least milliseconds
 ---@return string
 function commands.time(counts)
   assert(call, "no job is loaded")
   local runs, calls = counts[1], counts[2]
-  local times = {}
-  for run = 1, runs do
+  local times, stop = {}, now() + counts[3] / 1000
+  while #times < runs or now() < stop do
+    local run = #times + 1
     if calls > 1 then
       times[run] = time_many(call, calls)
     else

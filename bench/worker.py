@@ -13,6 +13,7 @@ import torch
 
 from bench.check import Sample
 from bench.inputs import to_lua
+from bench.timing import LEAST_MILLISECONDS
 from bench.workload import Case
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -43,7 +44,7 @@ class Worker:
         return answer["seconds"], samples
 
     def time(self, runs: int, calls: int) -> list[float]:
-        return list(self._ask("time", runs, calls))
+        return list(self._ask("time", runs, calls, LEAST_MILLISECONDS))
 
     def stop(self) -> None:
         if self._process is not None:
