@@ -119,7 +119,8 @@ INLINE void fold_as(tops_dtype kind, row_folder *folder, range steps)
 INLINE void fold_tile(const void *context, tile part)
 {
     row_folder *folder = (row_folder *)context;
-    WITH_KIND(fold_as, total_dtype(folder->job->terms.dtype), folder, part.rows)
+    (void)part;
+    WITH_KIND(fold_as, total_dtype(folder->job->terms.dtype), folder, folder->steps)
 }
 VECTORISED(fold_tile);
 
@@ -132,35 +133,51 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
                    pass_start(first_pass(job->op)));
 }
 
-INLINE void find_rows(bool wide, reduce_segments_job job, range steps, const char *origin,
-                      int64_t row_bytes, const char **rows)
+/* What row_of_step would find, in a loop that vectorises. Gives whether any id is bad. */
+INLINE bool find_gathered(bool wide, const reduce_segments_job *job, range steps,
+                          const char *origin, int64_t row_bytes, const char **restrict rows)
 {
-    job.terms.ids.wide = wide;
-    for (int64_t i = 0; i < range_size(steps); i++)
-        rows[i] = origin + row_of_step(&job, steps.begin + i) * row_bytes;
+    id_array ids = ids_from(ids_as(job->terms.ids, wide), steps.begin);
+    int64_t limit = job->src_rows, faults = 0;
+    for (int64_t i = 0; i < range_size(steps); i++) {
+        int64_t id = id_at(ids, i);
+        faults += is_outside(id, limit);
+        rows[i] = origin + (is_outside(id, limit) ? 0 : id) * row_bytes;
+    }
+    return faults > 0;
 }
+
+INLINE void find_tile(const void *context, tile part)
+{
+    row_folder *folder = (row_folder *)context;
+    const reduce_segments_job *job = folder->job;
+    int64_t bytes = tops_dtype_bytes(job->terms.dtype), row_bytes = job->terms.width * bytes;
+    const char *origin = (const char *)job->terms.src + folder->columns.begin * bytes;
+    range steps = {part.rows.begin, least(part.rows.end, job->terms.of.total)};
+    if (!job->terms.ids.data ||
+        WITH_FLAG(find_gathered, job->terms.ids.wide, job, steps, origin, row_bytes, folder->rows))
+        for (int64_t step = steps.begin; step < steps.end; step++)
+            folder->rows[step - steps.begin] = origin + row_of_step(job, step) * row_bytes;
+    for (int64_t step = steps.end; step < part.rows.end; step++)
+        folder->rows[step - steps.begin] = origin;
+}
+VECTORISED(find_tile);
 
 void row_folder_enter(row_folder *folder, const fold_stretch *part)
 {
-    const fold_terms *terms = &folder->job->terms;
-    int64_t bytes = tops_dtype_bytes(terms->dtype), end = part->stop + STEPS_AHEAD;
-    const char *origin = (const char *)terms->src + folder->columns.begin * bytes;
-    range steps = {part->start, least(end, terms->of.total)};
-    folder->first_step = steps.begin;
-    WITH_FLAG(find_rows, terms->ids.wide, *folder->job, steps, origin, terms->width * bytes,
-              folder->rows);
-    for (int64_t step = steps.end; step < end; step++)
-        folder->rows[step - steps.begin] = origin;
+    folder->first_step = part->start;
+    BEST(find_tile)(folder, (tile){.rows = {part->start, part->stop + STEPS_AHEAD}});
 }
 
 void fold_rows(row_folder *folder, range steps)
 {
+    folder->steps = steps;
     /* Long rows of float32 that lie in order stream better whole than a block at a time. */
     const fold_terms *terms = &folder->job->terms;
     bool streams = terms->dtype == TOPS_FLOAT32 && !terms->ids.data && terms->width > STREAM_WIDTH;
     if (first_pass(folder->job->op) == TOPS_SUM && total_dtype(terms->dtype) == TOPS_FLOAT32 &&
         range_size(folder->columns) >= SUM_ROWS_WIDTH && !streams)
-        sum_rows(folder, steps);
+        sum_rows(folder);
     else
-        BEST(fold_tile)(folder, (tile){.rows = steps});
+        BEST(fold_tile)(folder, (tile){0});
 }

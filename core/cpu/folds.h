@@ -63,9 +63,9 @@ enum { ROWS_AT_ONCE = 4, STEPS_AHEAD = 16, MOST_ROWS = RUN_TERMS / 2 };
 
 typedef struct {
     const reduce_segments_job *job;
-    range columns;
-    term_row totals; /* of the first pass */
-    term_row extras; /* the sums of exps, or as int64 the steps of the extremes */
+    range columns, steps; /* not passed in a tile, whose copy would wait for every load before it */
+    term_row totals;      /* of the first pass */
+    term_row extras;      /* the sums of exps, or as int64 the steps of the extremes */
     term_row nothing, rooms[ROWS_AT_ONCE];
     /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
     int64_t first_step;
@@ -77,9 +77,9 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
 void row_folder_enter(row_folder *folder, const fold_stretch *part);
 void fold_rows(row_folder *folder, range steps);
 
-/* fold_rows for a sum in float32 of SUM_ROWS_WIDTH columns or more. */
+/* Folds the folder's steps, for a sum in float32 of SUM_ROWS_WIDTH columns or more. */
 enum { SUM_ROWS_WIDTH = 8 };
-void sum_rows(row_folder *folder, range steps);
+void sum_rows(row_folder *folder);
 
 /* The elements of some columns of a row. */
 INLINE range row_elements(const fold_terms *terms, int64_t row, range columns)

@@ -47,16 +47,20 @@ INLINE void sum_block(bool is_full, tops_dtype dtype, row_folder *folder, tile p
     const int64_t skipped = part.columns.begin - folder->columns.begin;
     const char *const *rows = folder->rows + (part.rows.begin - folder->first_step);
     const float *weights = terms->weights ? (const float *)terms->weights + part.rows.begin : NULL;
+    bool is_aligned = ((uintptr_t)terms->src | terms->width * bytes) % CACHE_LINE == 0;
     floats sums[VECTORS];
 #pragma GCC unroll 8
     for (int k = 0; k < VECTORS; k++)
         sums[k] = -(floats){0};
     for (int64_t i = 0; i < range_size(part.rows); i++) {
-        const char *row = rows[i] + skipped * bytes,
-                   *ahead = rows[i + STEPS_AHEAD] + skipped * bytes;
+        const char *row = rows[i] + skipped * bytes;
+        const char *ahead = rows[i + STEPS_AHEAD] + skipped * bytes;
+        __asm__(""
+                : "+r"(row)); /* or GCC gives each vector an offset of its own, and spills them */
         for (int64_t column = 0; column < BLOCK_COLUMNS; column += CACHE_LINE / bytes)
             __builtin_prefetch(ahead + least(column, last) * bytes);
-        __builtin_prefetch(ahead + (last + LANES) * bytes - 1);
+        if (!is_aligned)
+            __builtin_prefetch(ahead + (last + LANES) * bytes - 1);
 #pragma GCC unroll 8
         for (int k = 0; k < VECTORS; k++) {
             floats loaded;
@@ -85,6 +89,7 @@ INLINE void sum_blocks(tops_dtype dtype, row_folder *folder, tile part)
 INLINE void sum_tile(const void *context, tile part)
 {
     row_folder *folder = (row_folder *)context;
+    part.rows = folder->steps;
     switch (folder->job->terms.dtype) {
         CONSTANT_CASE(TOPS_FLOAT16, sum_blocks, folder, part)
         CONSTANT_CASE(TOPS_BFLOAT16, sum_blocks, folder, part)
@@ -94,7 +99,7 @@ INLINE void sum_tile(const void *context, tile part)
 }
 VECTORISED(sum_tile);
 
-void sum_rows(row_folder *folder, range steps)
+void sum_rows(row_folder *folder)
 {
-    BEST(sum_tile)(folder, (tile){.rows = steps});
+    BEST(sum_tile)(folder, (tile){0});
 }

@@ -64,9 +64,7 @@ INLINE void write_as(tops_dtype dtype, void *restrict dst, const void *terms, ra
         term value = term_at(kind, terms, i);
         if (is_half(dtype))
             store_float(dst, dtype, elements.begin + i, value.f32);
-        else if (dtype == kind)
-            term_store(kind, dst, elements.begin + i, value);
-        else
+        else if (dtype != kind)
             number_store(dst, dtype, elements.begin + i, integer_scalar(value.i64));
     }
 }
@@ -80,7 +78,11 @@ VECTORISED(write_tile);
 
 void write_terms(void *dst, tops_dtype dtype, range elements, const void *terms)
 {
-    BEST(write_tile)(&(transfer){dst, terms, dtype}, (tile){.rows = elements});
+    if (dtype == total_dtype(dtype))
+        memcpy((char *)dst + elements.begin * kind_bytes(dtype), terms,
+               range_size(elements) * kind_bytes(dtype));
+    else
+        BEST(write_tile)(&(transfer){dst, terms, dtype}, (tile){.rows = elements});
 }
 
 INLINE void exponentiate_tile(const void *context, tile part)
