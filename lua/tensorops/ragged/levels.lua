@@ -32,7 +32,8 @@ function levels.merged_into(r, level)
     offsets[outer + 1] = r:offsets(outer)
   end
   offsets[level + 1] = runs
-  return ragged.handle(T.ragged.from_offsets(r.values, offsets, { index_dtype = runs.dtype }))
+  local width = runs.dtype --[[@as tensorops.IndexDtype]]
+  return ragged.handle(T.ragged.from_offsets(r.values, offsets, { index_dtype = width }))
 end
 
 return levels
