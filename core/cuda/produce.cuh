@@ -82,7 +82,7 @@ __device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
 #pragma unroll
         for (int k = 0; k < BATCH; k++) {
             if (first + k * WARP <= last)
-                store_pack(dst + (first + k * WARP) * N, vectors[k]);
+                store_vector(dst + (first + k * WARP) * N, vectors[k]);
         }
         first += BATCH * WARP;
     }

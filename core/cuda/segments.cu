@@ -11,9 +11,9 @@
 namespace
 {
 
-constexpr int CACHED_SEGMENTS = 1024;
-/* A tile fetches the offsets of one that starts about when it ends. */
-constexpr int TILES_AHEAD = 1024;
+/* A tile has room for so many origins, or where segments are short for the most; and it looks
+ * through no more than so many segments, empty ones included. */
+constexpr int USUAL_ORIGINS = 1024, MOST_ORIGINS = 4096 + 16, MOST_SEGMENTS = 1 << 15;
 
 /* A bit for each of 32 units, set where a segment starts after the tile's first unit, and the
  * number of such bits before them. */
@@ -119,55 +119,54 @@ template <typename Unit, typename Units>
 struct segmented_source {
     /* A tile with its edges, and a word to spare. */
     static constexpr int WORDS = (TILE_VECTORS * vector_of<Unit>::size / WARP / WARP + 1) * WARP;
-    static constexpr int SEGMENTS_PER_THREAD = CACHED_SEGMENTS / Units::threads;
 
     Units units;
     id_array bounds;
     int64_t step_units;
     const int64_t *tile_segments;
+    int room;
+
+    /* Calls visit(place in the tile, segment, its bounds) for each segment with units there. */
+    template <typename Visit>
+    __device__ void visit_segments(int64_t first, int count, int64_t start, int64_t end,
+                                   Visit visit) const
+    {
+#pragma unroll 1
+        for (int i = threadIdx.x; i < count; i += Units::threads) {
+            int64_t steps[2];
+            load_ids(ids_from(bounds, first), {i, i + 1}, steps);
+            if (steps[0] != steps[1] && steps[0] * step_units < end)
+                visit(i == 0 ? 0 : (int)(steps[0] * step_units - start), first + i, steps);
+        }
+    }
 
     template <typename Use>
     __device__ void with_tile(int64_t start, int64_t end, Use use) const
     {
         __shared__ start_word words[WORDS];
-        __shared__ int64_t origins[CACHED_SEGMENTS];
+        extern __shared__ int64_t origins[];
         int64_t first = tile_segments[blockIdx.x], last = tile_segments[blockIdx.x + 1];
-        int64_t later = least(blockIdx.x + (int64_t)TILES_AHEAD, gridDim.x - 1);
-        prefetch_ids(bounds, tile_segments[later], tile_segments[later + 1]);
+        int count = last - first < MOST_SEGMENTS ? (int)(last - first) + 1 : 0;
         for (int i = threadIdx.x; i < WORDS; i += Units::threads)
             words[i].bits = 0;
         __syncthreads();
-        if (last - first >= CACHED_SEGMENTS) {
-            use(searching_reader<Units>{units, bounds, first, last, step_units, start});
-            return;
-        }
-
-        int places[SEGMENTS_PER_THREAD];
-        int64_t own_origins[SEGMENTS_PER_THREAD];
-#pragma unroll
-        for (int k = 0; k < SEGMENTS_PER_THREAD; k++) {
-            int64_t segment = first + k * Units::threads + threadIdx.x;
-            places[k] = NONE;
-            if (segment > last)
-                continue;
-            int64_t steps[2];
-            load_ids(bounds, {segment, segment + 1}, steps);
-            if (steps[0] == steps[1] || steps[0] * step_units >= end)
-                continue;
-            own_origins[k] = units.origin(segment, steps[0], steps[1]);
-            places[k] = (int)greatest(steps[0] * step_units - start, 0);
-            if (places[k] > 0)
-                atomicOr(&words[places[k] / WARP].bits, 1u << places[k] % WARP);
-        }
+        visit_segments(first, count, start, end, [&](unsigned place, int64_t, const int64_t *) {
+            if (place > 0)
+                atomicOr(&words[place / WARP].bits, 1u << place % WARP);
+        });
         __syncthreads();
         if (threadIdx.x < WARP)
             sum_starts(words);
         __syncthreads();
-#pragma unroll
-        for (int k = 0; k < SEGMENTS_PER_THREAD; k++) {
-            if (places[k] != NONE)
-                origins[count_starts(words, places[k]).segment] = own_origins[k];
+        if (count == 0 || words[WORDS - 1].before >= room) {
+            use(searching_reader<Units>{units, bounds, first, last, step_units, start});
+            return;
         }
+        visit_segments(first, count, start, end,
+                       [&](int place, int64_t segment, const int64_t *steps) {
+                           origins[count_starts(words, place).segment] =
+                               units.origin(segment, steps[0], steps[1]);
+                       });
         __syncthreads();
         use(marked_reader<Units>{units, words, origins, start});
     }
@@ -195,9 +194,11 @@ tops_status produce_segments(processor *on, void *dst, segments of, int64_t step
     scratch<int64_t> tile_segments(on);
     TRY(tile_segments.allocate(out.tiles + 1, err));
     TRY(find_tile_segments(on, out, of, divider(step_units), tile_segments.data(), err));
+    int room = of.count / out.tiles < USUAL_ORIGINS / 2 ? USUAL_ORIGINS : MOST_ORIGINS;
     return produce<Units::threads>(
-        on, out, segmented_source<Unit, Units>{units, of.bounds, step_units, tile_segments.data()},
-        err);
+        on, out,
+        segmented_source<Unit, Units>{units, of.bounds, step_units, tile_segments.data(), room},
+        err, room * (int)sizeof(int64_t));
 }
 
 template <typename Unit, bool strided>
@@ -235,7 +236,7 @@ struct expanded_ids {
 
     __device__ Id at(int64_t origin, int64_t position) const
     {
-        return (Id)(positions ? origin + position : origin);
+        return (Id)(origin + positions * position);
     }
 };
 

@@ -6,7 +6,7 @@
 namespace
 {
 
-constexpr int TILE_BYTES = 16 << 10;
+constexpr int VECTORS_EACH = 4, TILE_BYTES = THREADS * VECTORS_EACH * VECTOR_BYTES;
 
 /* Positions count units, in the dense output or in the values. */
 struct spread {
@@ -68,10 +68,12 @@ __global__ void __launch_bounds__(THREADS)
     int64_t first = values_before[blockIdx.x], end = values_before[blockIdx.x + 1];
     int64_t start = plan.tile_start(blockIdx.x), stop = plan.tile_start(blockIdx.x + 1);
     int units = (int)(stop - start);
-    for (int i = threadIdx.x; i * N < units; i += THREADS)
-        vectors[i] = uint4{};
+#pragma unroll
+    for (int k = 0; k < VECTORS_EACH; k++)
+        vectors[k * THREADS + threadIdx.x] = uint4{};
     __syncthreads();
 
+#pragma unroll 1
     for (int64_t i = first + threadIdx.x; i < end; i += THREADS) {
         Unit value = static_cast<const Unit *>(plan.job.values)[i];
         auto [entry, within] = plan.item(i);
@@ -81,10 +83,14 @@ __global__ void __launch_bounds__(THREADS)
     __syncthreads();
 
     Unit *dst = static_cast<Unit *>(plan.job.dst) + start;
-    int whole_vectors = units_to_boundary(dst) == 0 ? units / N : 0;
-    for (int i = threadIdx.x; i < whole_vectors; i += THREADS)
-        reinterpret_cast<uint4 *>(dst)[i] = vectors[i];
-    for (int i = whole_vectors * N + threadIdx.x; i < units; i += THREADS)
+    if (units == plan.tile_units && units_to_boundary(dst) == 0) {
+#pragma unroll
+        for (int k = 0; k < VECTORS_EACH; k++)
+            store_vector(dst + (k * THREADS + threadIdx.x) * N, vectors[k * THREADS + threadIdx.x]);
+        return;
+    }
+#pragma unroll 1
+    for (int i = threadIdx.x; i < units; i += THREADS)
         dst[i] = tile[i];
 }
 

@@ -42,6 +42,15 @@ __device__ void store_pack(void *to, const Pack &stored)
     }
 }
 
+/* To global memory, where the compiler would otherwise split a vector that was put together. */
+template <typename Vector>
+__device__ void store_vector(void *to, const Vector &stored)
+{
+    uint4 bits;
+    memcpy(&bits, &stored, sizeof bits);
+    __stwb(static_cast<uint4 *>(to), bits);
+}
+
 /* The widest unit that divides all the addresses and sizes. */
 template <typename... Values>
 __host__ __device__ int common_unit(Values... values)
