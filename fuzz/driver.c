@@ -145,11 +145,12 @@ static bool copy_table(const char *from, const char *to, bool is_csv, unsigned v
     tops_column columns[MOST_COLUMNS];
     for (; count < MOST_COLUMNS && tops_table_column(table, count); count++)
         columns[count] = *tops_table_column(table, count);
+    bool has_names = count > 0 && (is_csv || rows > 0); /* jsonl has them only in its rows */
     tops_status status = is_csv
                              ? tops_save_csv(to, columns, count, &(tops_csv_dialect){0}, true, &err)
                              : tops_save_jsonl(to, columns, count, &err);
     bool copied =
-        count > 0 && !(status != TOPS_OK && strstr(err.message, "infinity")) && saved(status);
+        has_names && !(status != TOPS_OK && strstr(err.message, "infinity")) && saved(status);
     while (rows > 0 && tops_table_read(table, &rows, &err) == TOPS_OK)
         continue;
     return copied;
