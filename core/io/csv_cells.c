@@ -4,16 +4,19 @@
 
 #define NO_BREAK_SPACE "\u00A0"
 #define NARROW_SPACE "\u202F"
+#define MINUS_SIGN "\u2212"
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const *const spaces = LIST(" ", "\t", NO_BREAK_SPACE, NARROW_SPACE);
 static const char *const *const missing =
     LIST("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "\\N");
 static const char *const *const ornaments =
-    LIST(" ", NO_BREAK_SPACE, NARROW_SPACE, "+", "-", "−", "(", ")", "%", "$", "€", "£", "¥", "₹");
+    LIST(" ", NO_BREAK_SPACE, NARROW_SPACE, "+", "-", MINUS_SIGN, "(", ")", "%", "$", "€", "£", "¥",
+         "₹");
 static const char *const *const group_marks =
     LIST(",", ".", " ", "'", "’", NO_BREAK_SPACE, NARROW_SPACE);
-static const char *const *const signs = LIST("-", "+");
+static const char *const *const signs = LIST("-", "+", MINUS_SIGN);
+static const char *const *const bounds = LIST("<", ">", "≤", "≥");
 static const char *const *const date_marks = LIST("/", ":", ".", ",");
 /* The wide forms start a formula where East Asian input is in use. */
 static const char *const *const formula_starts =
@@ -107,6 +110,14 @@ static bool is_real(tops_text text)
            parse_real(text, ',', &ignored) != NUMBER_MALFORMED;
 }
 
+/* A group has three digits. In India all but the last have two: 12,34,567. */
+static bool take_group(tops_text *text, const char *mark, tops_text *group)
+{
+    *group = take_run(text, is_digit);
+    return group->size == 3 ||
+           (group->size == 2 && *mark == ',' && text->size > 0 && text->bytes[0] == ',');
+}
+
 /* Thousands set off by one kind of mark, and perhaps decimals after another. */
 static bool is_grouped(tops_text text)
 {
@@ -114,8 +125,8 @@ static bool is_grouped(tops_text text)
     const char *mark = take_start(&text, group_marks), *next = mark;
     if (!mark || first.size < 1 || first.size > 3 || first.bytes[0] == '0')
         return false;
-    for (; next == mark; next = take_start(&text, group_marks))
-        if (take_run(&text, is_digit).size != 3)
+    for (tops_text group; next == mark; next = take_start(&text, group_marks))
+        if (!take_group(&text, mark, &group))
             return false;
     if (next && strchr(".,", *next))
         (void)take_run(&text, is_digit);
@@ -140,13 +151,21 @@ tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES])
     if (first.size < 1 || first.size > 3 || first.bytes[0] == '0')
         return text;
     char *at = mempcpy(room, text.bytes, rest.bytes - text.bytes);
-    while (take_start(&rest, marks)) {
-        tops_text group = take_run(&rest, is_digit);
-        if (group.size != 3)
+    for (tops_text group; take_start(&rest, marks);) {
+        if (!take_group(&rest, plain, &group))
             return text;
         at = mempcpy(at, group.bytes, group.size);
     }
     return text_between(room, mempcpy(at, rest.bytes, rest.size));
+}
+
+tops_text cell_with_plain_minus(tops_text text, char room[UNGROUPED_BYTES])
+{
+    if (text.size > UNGROUPED_BYTES || !take_start(&text, LIST(MINUS_SIGN)))
+        return text;
+    memmove(room + 1, text.bytes, text.size);
+    room[0] = '-';
+    return (tops_text){room, text.size + 1};
 }
 
 cell_look cell_look_of(tops_text text)
@@ -163,7 +182,9 @@ cell_look cell_look_of(tops_text text)
         return CELL_INTEGER;
     if (is_real(text))
         return CELL_REAL;
-    tops_text bare = stripped(text, ornaments);
+    tops_text bare = text;
+    (void)take_start(&bare, bounds);
+    bare = stripped(bare, ornaments);
     return is_grouped(bare) || (bare.size < text.size && is_real(bare)) ? CELL_FORMATTED
                                                                         : CELL_WORDS;
 }

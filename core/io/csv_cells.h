@@ -18,7 +18,7 @@ typedef enum {
     CELL_MISSING, /* empty, or such as NA */
     CELL_INTEGER,
     CELL_REAL,      /* with either decimal mark */
-    CELL_FORMATTED, /* a number made up for people: 1,234.50 or $5 or 12% or (3) */
+    CELL_FORMATTED, /* a number made up for people: 1,234.50 or $5 or 12% or (3) or <0.01 */
     CELL_WORDS,
 } cell_look;
 
@@ -32,6 +32,9 @@ enum { UNGROUPED_BYTES = 64 };
 /* A number without the marks between its thousands, in `room`; or else the text as it was. A space
  * stands for no-break spaces too, and an apostrophe for a curly one. */
 tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES]);
+
+/* The text with "-" for a typographic minus at its start, in `room`, where it may already be. */
+tops_text cell_with_plain_minus(tops_text text, char room[UNGROUPED_BYTES]);
 
 /* Gives whether the text is true or false, in any letter case, and if so which. */
 bool cell_is_boolean(tops_text text, bool *value);

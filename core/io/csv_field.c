@@ -11,13 +11,16 @@ static void cite(cited_cell *cited, tops_text text, int64_t line)
 
 /* ---- Numbers or text ---- */
 
-/* The cell as it would be without the options missing and thousands. */
+/* The cell as it would be without the options missing and thousands, and with an ASCII sign. */
 static tops_text plain_text(const csv_field *f, const csv_cell *cell, char room[UNGROUPED_BYTES])
 {
     tops_text text = cell_trimmed(cell->text);
     if (f->missing && word_table_find(f->missing, text) != NONE)
         return text_of("NA");
-    return f->thousands ? cell_ungrouped(text, f->thousands, room) : text;
+    if (f->thousands)
+        text = cell_ungrouped(text, f->thousands, room);
+    return text.size > 0 && (signed char)text.bytes[0] < 0 ? cell_with_plain_minus(text, room)
+                                                           : text;
 }
 
 static char first_mark(tops_text text)

@@ -20,7 +20,8 @@ typedef struct {
     int64_t line;
     int64_t cells;
     int64_t extent; /* the cells up to the last that is not empty */
-    int64_t filled, numbers;
+    int64_t filled, numbers, quoted;
+    bool starts_quoted;
     bool has_stray_quote; /* as when a quoted cell is cut by the wrong separator */
 } row_shape;
 
@@ -35,12 +36,14 @@ typedef struct {
 static row_shape shape_of(const csv_records *r, csv_place place)
 {
     row_shape row = {.place = place, .line = r->line, .cells = r->count};
+    row.starts_quoted = r->cells[0].quoted;
     for (int64_t i = 0; i < r->count; i++) {
         if (r->cells[i].text.size == 0)
             continue;
         cell_look look = cell_look_of(r->cells[i].text);
         row.extent = i + 1;
         row.filled++;
+        row.quoted += r->cells[i].quoted;
         row.has_stray_quote |=
             !r->cells[i].quoted && memchr(r->cells[i].text.bytes, '"', r->cells[i].text.size);
         row.numbers += look == CELL_INTEGER || look == CELL_REAL;
@@ -125,6 +128,47 @@ static tops_status choose_among(const sample *samples, int count, const sample *
     return TOPS_OK;
 }
 
+/* ---- A header without a cell for the row names ---- */
+
+static bool is_one_name_short(const sample *s)
+{
+    const row_shape *names = &s->rows[0];
+    for (int i = 1; i < s->count; i++)
+        if (s->rows[i].cells != names->cells + 1)
+            return false;
+    return s->count > 1 && names->cells > 1 && names->filled == names->cells;
+}
+
+static bool is_quoted_as_by_r(const sample *s)
+{
+    for (int i = 1; i < s->count; i++)
+        if (!s->rows[i].starts_quoted)
+            return false;
+    return s->rows[0].quoted == s->rows[0].cells;
+}
+
+static tops_status find_short_header(csv_records *r, bool surely_header, const sample *samples,
+                                     int count, const sample **choice, tops_error *err)
+{
+    for (const sample *s = samples; s < samples + count; s++) {
+        if (!is_one_name_short(s))
+            continue;
+        if (surely_header || is_quoted_as_by_r(s)) {
+            *choice = s;
+            return TOPS_OK;
+        }
+        const row_shape *row = &s->rows[1];
+        bool may_be_decimals = strcmp(s->separator, ",") == 0 && row->numbers == row->filled;
+        r->line = s->rows[0].line;
+        EXPECT(s->count < LEAST_SAMPLE_ROWS || may_be_decimals,
+               "this line has %" PRId64 " cells, but the rows have %" PRId64
+               "; pass header = true if they start with row names, as R writes them, or skip = "
+               "%" PRId64 " if this is a title",
+               s->rows[0].cells, row->cells, row->line - 1);
+    }
+    return TOPS_OK;
+}
+
 /* ---- A table further down ---- */
 
 /* The row of a header that has other lines above it, or NONE. */
@@ -187,19 +231,20 @@ static const sample *widest(const sample *samples, int count, const sample *usua
     return best;
 }
 
-/* Numbers between spaces would pass for one column of text. */
+/* Columns between spaces would pass for one column of text, and their numbers with them. */
 static tops_status check_not_spaced(csv_records *r, tops_error *err)
 {
     sample s;
     TRY(take_sample(r, " ", false, &s, err));
     if (s.count < 2 || !starts_table(&s, 0))
         return TOPS_OK;
+    bool is_regular = s.count >= LEAST_SAMPLE_ROWS && misfits_after(&s, 0) == 0;
     for (int i = 1; i < s.count; i++)
-        if (s.rows[i].filled < 2 || s.rows[i].numbers < s.rows[i].filled)
+        if (s.rows[i].filled < 2 || s.rows[i].numbers < (is_regular ? 1 : s.rows[i].filled))
             return TOPS_OK;
     r->line = s.rows[1].line;
     return FAIL(TOPS_BAD_FILE,
-                "found numbers with only spaces between them; pass separator = \" \" "
+                "found numbers set off by nothing but spaces; pass separator = \" \" "
                 "if they are columns, or \",\" if they are one");
 }
 
@@ -231,7 +276,7 @@ static tops_status read_separator_line(csv_records *r, char *separator, tops_err
 }
 
 static tops_status choose(csv_records *r, const tops_csv_options *options, const sample *samples,
-                          int count, const sample **choice, tops_error *err)
+                          int count, const sample **choice, bool *has_short_header, tops_error *err)
 {
     const tops_csv_dialect *dialect = &options->dialect;
     int usual = count == 1                ? 0
@@ -245,6 +290,10 @@ static tops_status choose(csv_records *r, const tops_csv_options *options, const
         TRY(choose_among(samples, (int)least(count, USUAL_SEPARATORS), choice, err));
     if (!*choice && count > USUAL_SEPARATORS)
         TRY(choose_among(samples + USUAL_SEPARATORS, count - USUAL_SEPARATORS, choice, err));
+    if (!*choice && !dialect->no_header) {
+        TRY(find_short_header(r, options->surely_header, samples, count, choice, err));
+        *has_short_header = *choice != NULL;
+    }
     if (!*choice && !dialect->no_header && !options->skip)
         TRY(pass_title(r, samples, count, choice, err));
     if (*choice)
@@ -253,7 +302,8 @@ static tops_status choose(csv_records *r, const tops_csv_options *options, const
     return count > 1 && (*choice)->rows[0].cells == 1 ? check_not_spaced(r, err) : TOPS_OK;
 }
 
-tops_status csv_find_layout(csv_records *r, const tops_csv_options *options, tops_error *err)
+tops_status csv_find_layout(csv_records *r, const tops_csv_options *options, bool *has_short_header,
+                            tops_error *err)
 {
     const tops_csv_dialect *dialect = &options->dialect;
     char declared[2] = "";
@@ -269,7 +319,8 @@ tops_status csv_find_layout(csv_records *r, const tops_csv_options *options, top
         TRY(take_sample(r, known ? known : separators[i], !dialect->no_header, &samples[i], err));
 
     const sample *choice = NULL;
-    TRY(choose(r, options, samples, count, &choice, err));
+    *has_short_header = false;
+    TRY(choose(r, options, samples, count, &choice, has_short_header, err));
     csv_set_separator(r, choice->separator);
     return TOPS_OK;
 }

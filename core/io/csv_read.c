@@ -3,6 +3,7 @@
 #include "io/csv_batch.h"
 #include "io/csv_cells.h"
 #include "io/csv_layout.h"
+#include "io/csv_names.h"
 #include "io/table.h"
 
 typedef struct {
@@ -30,67 +31,6 @@ static void csv_table_clear(void *self)
 }
 
 /* ---- The names ---- */
-
-static tops_status push_numbered_name(text_column *names, int64_t position, tops_error *err)
-{
-    char name[32];
-    (void)snprintf(name, sizeof name, "column%" PRId64, position + 1);
-    return text_column_push(names, text_of(name), err);
-}
-
-static tops_status check_is_header(const csv_records *r, tops_error *err)
-{
-    bool has_numbers = false;
-    for (int64_t i = 0; i < r->count; i++) {
-        cell_look look = cell_look_of(r->cells[i].text);
-        if (look == CELL_WORDS || (i == 0 && look == CELL_MISSING))
-            return TOPS_OK;
-        has_numbers |= look != CELL_MISSING;
-    }
-    EXPECT(!has_numbers, "expected a header of names, found only numbers; pass header = false or "
-                         "the names if the file has no header, or header = true if this is it");
-    return TOPS_OK;
-}
-
-/* Looks at the next row without taking it. A fault there is reported when it is taken. */
-static tops_status next_row_starts_filled(csv_records *r, bool *filled, tops_error *err)
-{
-    csv_place place = r->next;
-    int64_t line = r->line;
-    tops_status status = csv_next_record(r, err);
-    *filled = status == TOPS_OK && r->count > 0 && r->cells[0].text.size > 0;
-    r->next = place;
-    r->line = line;
-    return r->unreadable ? status : TOPS_OK;
-}
-
-static tops_status read_names(csv_records *r, const tops_csv_options *options, tops_strings **out,
-                              tops_error *err)
-{
-    csv_place start = r->next;
-    bool has_header = !options->dialect.no_header, has_row_names = false;
-    TRY(csv_next_record(r, err));
-    EXPECT(r->count > 0, "expected %s, found %s", has_header ? "a header" : "a row",
-           options->skip && *options->skip > 0 ? "nothing after the lines to skip"
-                                               : "an empty file");
-    if (has_header && !options->surely_header)
-        TRY(check_is_header(r, err));
-    /* pandas and R leave the column of row names without a name. */
-    if (has_header && r->cells[0].text.size == 0) {
-        TRY(next_row_starts_filled(r, &has_row_names, err));
-        r->next = start;
-        TRY(csv_next_record(r, err));
-    }
-
-    GROWING_TEXT text_column names = {0};
-    for (int64_t i = 0; i < r->count; i++)
-        TRY(!has_header || (i == 0 && has_row_names)
-                ? push_numbered_name(&names, i, err)
-                : text_column_push(&names, cell_unescaped(r->cells[i].text), err));
-    if (!has_header)
-        r->next = start;
-    return text_column_finish(&names, out, err);
-}
 
 /* Gives each field its column. Two may share a name only if neither is wanted. */
 static tops_status connect_fields(tops_table_reader *table, const tops_strings *names,
@@ -264,10 +204,11 @@ static tops_status start(tops_table_reader *table, const tops_csv_options *optio
     csv_table *csv = table->format;
     TRY(csv_records_new(table->in, options->dialect.encoding, &csv->records, err));
     csv->records->no_quotes = options->no_quotes;
-    TRY(csv_find_layout(csv->records, options, err));
+    bool has_short_header;
+    TRY(csv_find_layout(csv->records, options, &has_short_header, err));
     OWNED tops_strings *names = tops_retain(options->names);
     if (!names) {
-        TRY(read_names(csv->records, options, &names, err));
+        TRY(csv_read_names(csv->records, options, has_short_header, &names, err));
         csv->first_line = csv->records->line;
     }
     TRY(connect_fields(table, names, err));

@@ -31,6 +31,7 @@ describe("csv as people save it", function()
     ["decimal commas"] = "id;name;score\n1;Zoë;4,5\n20;Ann Lee;-0,25\n",
     ["tabs and decimal commas"] = "id\tname\tscore\n1\tZoë\t4,5\n20\tAnn Lee\t-0,25\n",
     ["Excel's sep line"] = "sep=;\r\nid;name;score\r\n1;Zoë;4,5\r\n20;Ann Lee;-0,25\r\n",
+    ["a typographic minus"] = "id,name,score\n1,Zoë,4.5\n20,Ann Lee,\u{2212}0.25\n",
     ["a title"] = "Scores for 2024\n\nid,name,score\n1,Zoë,4.5\n20,Ann Lee,-0.25\n",
     ["a title in a sheet"] = "Scores;;\nMay;;\n;;\nid;name;score\n1;Zoë;4,5\n20;Ann Lee;-0,25\n",
   }) do
@@ -58,6 +59,42 @@ describe("csv as people save it", function()
       { ":1:", "header = false" },
       { header = false },
       { "column2", "int64", { 2, 4 } },
+    },
+    ["words and numbers between spaces"] = {
+      "name n\nx 2\ny 4\n",
+      { ":2:", 'separator = " "' },
+      { separator = " " },
+      { "n", "int64", { 2, 4 } },
+    },
+    ["no header, over words and numbers"] = {
+      "setosa,NA,5.1\nvirginica,3,4.9\n",
+      { ":1:", "header = false" },
+      { header = false },
+      { "column3", "float64", { 5.1, 4.9 } },
+    },
+    ["numbers among the names"] = {
+      "gene,6,24\nabc,1,2\n",
+      { ":1:", "header = true" },
+      { header = true },
+      { "24", "int64", { 2 } },
+    },
+    ["a header that is one name short"] = {
+      "a\tb\ngene1\t1\t2\ngene2\t3\t4\n",
+      { ":1:", "header = true", "row names" },
+      { header = true },
+      { "b", "int64", { 2, 4 } },
+    },
+    ["lakhs"] = {
+      'a,b\n1,"12,34,567"\n2,"\u{2212}1,00,000.5"\n',
+      { ":2:", 'thousands = ","' },
+      { thousands = "," },
+      { "b", "float64", { 1234567, -100000.5 } },
+    },
+    ["bounds among numbers"] = {
+      "a,p\n1,<0.01\n2,< 0.05\n3,0.3\n",
+      { ":2:", '"<0.01"', '"string"' },
+      { dtypes = { p = "string" } },
+      { "p", "Strings", { "<0.01", "< 0.05", "0.3" } },
     },
     ["a title with a comma"] = {
       "Scores, 2024\n\na,b,c\n1,2,3\n4,5,6\n",
@@ -129,6 +166,22 @@ describe("csv as people save it", function()
       assert.same(case[4], columns[#columns])
     end)
   end
+
+  it("takes numbers for names where they cannot be data", function()
+    assert.same({ "2021", "int64", { 9 } }, load("land,2019,2020,2021\nPeru,7,5,9\n")[4])
+    assert.same({ "0", "int64", { 5 } }, load("index,0\n1,5\n")[2])
+    assert.same({ "24", "int64", { 5 } }, load('"gene","24"\n"abc",5\n')[2])
+  end)
+
+  it("reads the row names of R's write.table, which have no cell in the header", function()
+    local expected = {
+      { "column1", "Strings", { "r1", "r2" } },
+      { "a", "float64", { 1.5, "NaN" } },
+      { "b", "Strings", { "x y", "z" } },
+    }
+    assert.same(expected, load('"a"\t"b"\n"r1"\t1.5\t"x y"\n"r2"\tNA\t"z"\n'))
+    assert.same(expected, load('"a" "b"\n"r1" 1.5 "x y"\n"r2" NA "z"\n', { separator = " " }))
+  end)
 
   it("lets one column's decimal mark settle another's", function()
     assert.same({ "b", "float64", { 1.25 } }, load("a;b\n0,5;1,250\n")[2])
