@@ -95,6 +95,10 @@ static tops_status parse_line(parser *p, const char *at, tops_error *err)
     while (*at) {
         const char *start = at++;
         if (*start == '(') {
+            /* With a ")" as a later word the brackets would balance, around the wrong nodes. */
+            EXPECT(*at != ')' || p->progress != AFTER_LABEL,
+                   "expected a word or a node after the label, found \"()\"; a bracket as a word "
+                   "is written -LRB- or -RRB-, and an empty node \"( )\"");
             TRY(open_bracket(p, err));
         } else if (*start == ')') {
             TRY(close_bracket(p, err));

@@ -36,7 +36,7 @@ static tops_status open_bracket(const void *context, tree_place place, column *t
         TRY(COLUMN_PUSH(text, char, ' '));
     TRY(COLUMN_PUSH(text, char, '('));
     TRY(column_append(text, label.bytes, label.size, err));
-    if (word.size > 0)
+    if (word.size > 0 || (label.size == 0 && place.is_leaf))
         TRY(COLUMN_PUSH(text, char, ' '));
     return column_append(text, word.bytes, word.size, err);
 }

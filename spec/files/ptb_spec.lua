@@ -32,7 +32,7 @@ describe("ptb", function()
       local forest = T.tree.from_edges({ { 2, 1 }, { 2, 0 } }, { nodes = 4 }):to(device)
       local label = { "a", "b", "c", "d" }
       assert.equal("(c (b) (a))\n(d)\n", file.save({ forest = forest, label = label }))
-      assert.equal("( () ())\n()\n", file.save(forest))
+      assert.equal("( ( ) ( ))\n( )\n", file.save(forest))
     end)
 
     it("reads and writes a chain a million deep", function()
@@ -68,6 +68,11 @@ describe("ptb", function()
     local trees = T.load(support.write_file(path("wsj.MRG"), "( (S (-NONE- *T*-1) (NP)) )\n(())"))
     local labels, words = { "", "S", "-NONE-", "NP", "", "" }, { "", "", "*T*-1", "", "", "" }
     assert.same({ { -1, 0, 1, 1, -1, 4 }, labels, words }, columns(trees))
+  end)
+
+  it("reads back a node with nothing in it, under a label", function()
+    local trees = { forest = T.tree.from_parents({ -1, 0 }), label = { "A", "" } }
+    assert.same({ { -1, 0 }, { "A", "" }, { "", "" } }, columns(file.round_trip(trees)))
   end)
 
   it("sees no comment inside a tree", function()
@@ -106,6 +111,7 @@ describe("ptb", function()
     ["two words in a bracket"] = { "(NP the dog)", 1, '"the"', '"dog"' },
     ["a word after a child"] = { "(NP (DT the)\ndog)", 2, '"dog"' },
     ["a child after a word"] = { "(NP the (NN dog))", 1, 'expected ")"', '"the"' },
+    ["brackets as words"] = { "(S (-LRB- () (N a) (-RRB- )))", 1, '"()"', "-LRB-" },
     ["Latin-1"] = { "(A a)\n(B caf\xE9)", 2, "UTF-8", "0xE9" },
     ["UTF-16"] = { "(\0A\0 \0a\0)\0", 1, "UTF-8", "0x00" },
   })
