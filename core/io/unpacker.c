@@ -97,7 +97,9 @@ static tops_status check(const unpacker *u, int64_t result, tops_error *err)
 {
     if (u->status != TOPS_OK)
         return FAIL(u->status, "%s", u->failure.message);
-    return result < 0 ? fail_archive(u->archive, "unpack", TOPS_BAD_FILE, err) : TOPS_OK;
+    /* Its own words may not say so: a cut xz file is "No progress is possible". */
+    const char *action = "unpack, so the data may be damaged or cut short";
+    return result < 0 ? fail_archive(u->archive, action, TOPS_BAD_FILE, err) : TOPS_OK;
 }
 
 tops_status unpacker_open(int descriptor, unpacker **out, tops_error *err)

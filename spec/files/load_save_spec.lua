@@ -81,7 +81,7 @@ describe("load and save", function()
           support.write_file(path(name), whole:sub(1, size))
           assert.refuses(function()
             T.load(path(name))
-          end, name)
+          end, name, size > 0 and "cut short" or "empty")
         end
       end)
 
