@@ -83,6 +83,19 @@ describe("tensorops convert", function()
     assert.equal("z\ta\n1\tx\n", support.read_file(path("c.tsv")))
   end)
 
+  it("takes options as people type them", function()
+    local file = support.write_file(path("a.dat"), "title\n007\t-999.0\t1\n010\t2.5\t2\n")
+    local command = { "convert", file, "-", "--from", "csv", "--to", "jsonl" }
+    -- stylua: ignore
+    for _, option in ipairs({
+      "skip=1", "separator=\\t", "header={zip, x, y}", "columns={zip, x}", "dtypes={zip=string}",
+      "missing=-999.0",
+    }) do
+      command[#command + 1] = "--load=" .. option
+    end
+    assert.equal('{"zip":"007","x":null}\n{"zip":"010","x":2.5}\n', succeeds(command))
+  end)
+
   it("carries a matrix through every format that holds one", function()
     local names = { "a.npz", "b.mtx", "c.safetensors", "d.npz" }
     T.save(path(names[1]), T.tensor({ { 0, 0.1 }, { -3, 0 } }):to_csr())

@@ -3,18 +3,29 @@ local words = require("tensorops.words")
 
 local flags = {}
 
+-- To any other option, digits are text: missing=-999.0 is a spelling.
+local TAKES_NUMBER = { skip = true, max_unpacked = true }
+
+-- In {zip = string}, a word without quotes stands for itself, and not for nil.
+local BARE_WORDS = setmetatable({}, {
+  __index = function(_, word)
+    return word
+  end,
+})
+
 ---An option's value: true, false, a number, a Lua table or quoted string, or else the text itself.
+---@param name string
 ---@param text string
 ---@return any value nil if it is malformed.
-local function parse_value(text)
+local function parse_value(name, text)
   if text == "true" or text == "false" then
     return text == "true"
-  elseif text:find("^%-?%d[%d.e]*$") then
+  elseif TAKES_NUMBER[name] then
     return tonumber(text) or text
   elseif not text:find('^[{"].') then
-    return text
+    return (text:gsub("\\t", "\t"))
   end
-  local chunk = load("return " .. text, "=option", "t", {})
+  local chunk = load("return " .. text, "=option", "t", BARE_WORDS)
   local succeeded, value = pcall(chunk or error)
   return succeeded and value or nil
 end
@@ -27,7 +38,7 @@ local function add_option(options, setting)
   if not name then
     return "an option is written NAME=VALUE, got " .. words.quote(setting)
   end
-  options[name] = parse_value(text)
+  options[name] = parse_value(name, text)
   if options[name] == nil then
     return "expected a Lua table or string, got " .. words.quote(text)
   end
