@@ -100,6 +100,11 @@ describe("a store from another writer", function()
       assert.same({ 7, 8 }, load(safetensors.store(nil, { x = TWO })).x:to_table())
     end)
 
+    it("may have fields that a later release adds", function()
+      local node = '{"type":"table","hint":[1],"named":{"a":{"type":"tensor","data":"x","hint":2}}}'
+      assert.same({ 7, 8 }, load(safetensors.store(node, { x = TWO })).a:to_table())
+    end)
+
     it("has its entries sorted, and its ids given one width", function()
       assert.same({ 8, 7 }, load(coo({ 2, 0 })).values:to_table())
       local s = load(csr(ids({ 0, 2, 2 }), ids({ 2, 0 })))
