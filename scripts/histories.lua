@@ -39,9 +39,11 @@ local csv = { format = "csv", header = false, dtypes = "string", rows = 1 }
 local is_regular, first = pcall(function()
   return T.chunks(file, csv)()
 end)
-csv.header = true
+csv.header = nil
 for _, cells in pairs(is_regular and first or {}) do
-  csv.header = csv.header and not tonumber(cells[0])
+  if tonumber(cells[0]) then
+    csv.header = false
+  end
 end
 local names = check(select(2, T.chunks(file, csv)()), "there are no ratings")
 
@@ -59,7 +61,7 @@ local item = column_for("item movie product book track asin isbn")
 local time = column_for("timestamp datetime date time ts")
 if flags.columns ~= "" then
   user, item, time = flags.columns:match("^(.-),(.-),(.*)$")
-elseif not csv.header and #names == 4 then
+elseif csv.header == false and #names == 4 then
   user, item, time = names[1], names[2], names[4] -- as in MovieLens, where the rating is third
 end
 check(user and item and time, "pass --columns USER,ITEM,TIME, out of %s", table.concat(names, ","))

@@ -151,16 +151,16 @@ static tops_status find_short_header(csv_records *r, bool surely_header, const s
                                      int count, const sample **choice, tops_error *err)
 {
     for (const sample *s = samples; s < samples + count; s++) {
-        if (!is_one_name_short(s))
+        /* Among commas, a cell too many is more likely a decimal comma. */
+        if (!is_one_name_short(s) || (strcmp(s->separator, ",") == 0 && !is_quoted_as_by_r(s)))
             continue;
         if (surely_header || is_quoted_as_by_r(s)) {
             *choice = s;
             return TOPS_OK;
         }
         const row_shape *row = &s->rows[1];
-        bool may_be_decimals = strcmp(s->separator, ",") == 0 && row->numbers == row->filled;
         r->line = s->rows[0].line;
-        EXPECT(s->count < LEAST_SAMPLE_ROWS || may_be_decimals,
+        EXPECT(s->count < LEAST_SAMPLE_ROWS,
                "this line has %" PRId64 " cells, but the rows have %" PRId64
                "; pass header = true if they start with row names, as R writes them, or skip = "
                "%" PRId64 " if this is a title",

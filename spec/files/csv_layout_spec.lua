@@ -183,6 +183,12 @@ describe("csv as people save it", function()
     assert.same(expected, load('"a" "b"\n"r1" 1.5 "x y"\n"r2" NA "z"\n', { separator = " " }))
   end)
 
+  it("does not take decimal commas for a sign of row names", function()
+    assert.refuses(function()
+      load("id,score\n1,4,5\n2,3,5\n", { header = true })
+    end, ":2:", 'decimal = ","')
+  end)
+
   it("lets one column's decimal mark settle another's", function()
     assert.same({ "b", "float64", { 1.25 } }, load("a;b\n0,5;1,250\n")[2])
     assert.same({ "b", "float64", { 1.25 } }, load("a;b\n0.5;1.250\n")[2])
