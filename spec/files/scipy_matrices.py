@@ -39,7 +39,7 @@ def cases():
 
 
 def check(path, expected):
-    found = scipy.io.mmread(path)
+    found = scipy.io.mmread(path, spmatrix=False)
     assert scipy.sparse.issparse(found) == scipy.sparse.issparse(expected), path
     if scipy.sparse.issparse(found):
         found, expected = found.toarray(), expected.toarray()
