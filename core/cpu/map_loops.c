@@ -15,8 +15,9 @@
 #define log1p_of(x)                                                                                \
     _Generic((x), float: float_log1p, double: double_log1p, default: complex_log1p)(x)
 #define modulus_of(x) fabs(x)
+#define WORD_FOR(type) __typeof__(_Generic((type)0, int64_t: (uint64_t)0, default: (uint32_t)0))
 /* Doubles divide narrow integers exactly, and unlike them they have vector instructions for it. */
-#define quotient_of(a, b) (sizeof(a) <= sizeof(int32_t) ? (int32_t)((double)(a) / (b)) : (a) / (b))
+#define quotient_of(a, b) (sizeof(word) == sizeof(uint32_t) ? (word)((double)(a) / (b)) : (a) / (b))
 /* clang-format on */
 
 static double complex complex_log1p(double complex x)
@@ -39,6 +40,7 @@ static double complex complex_log1p(double complex x)
     INLINE void name(const void *context, tile part)                                               \
     {                                                                                              \
         typedef __typeof__(type) element;                                                          \
+        typedef __attribute__((unused)) WORD_FOR(element) word;                                    \
         const map_batch *batch = context;                                                          \
         const element *as = batch->a, *bs = batch->b, one = 1;                                     \
         __attribute__((unused)) const element c = *(const element *)batch->c;                      \

@@ -65,6 +65,7 @@ template <family of, typename Result, typename T, int N>
 __device__ pack<Result, N> apply(tops_op op, const pack<T, N> &as, const pack<T, N> &bs, T limit)
 {
     using Number = working<T>;
+    using word [[maybe_unused]] = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
     constexpr bool is_integer = std::is_integral_v<T>;
     [[maybe_unused]] const Number one(1), c = limit;
     pack<Result, N> results;

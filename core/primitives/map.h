@@ -57,7 +57,8 @@ PORTABLE double floored_quotient(double left, double a, double b)
 }
 
 /* Each table lists X(op, its value) in terms of a, b, c and `one`, which have one type. A backend
- * supplies the functions whose names end in _of; quotient_of cuts toward zero. */
+ * supplies the functions whose names end in _of, and `word`, the unsigned type of 32 or 64 bits
+ * in which integers are divided. */
 /* clang-format off */
 
 #define LESSER(a, b) (((a) < (b)) | ((a) != (a)) ? (a) : (b))
@@ -104,16 +105,18 @@ PORTABLE double floored_quotient(double left, double a, double b)
     X(TOPS_LT, a < b)                                                                              \
     X(TOPS_LE, a <= b)
 
-/* A divisor of 0 would trap, and so would -1 under the least integer, so 1 stands in for both. */
-#define IS_MINUS_ONE(b) (((b) < one) & ((b) == (__typeof__(one))-1))
-#define CUT_QUOTIENT(a, b) quotient_of(a, ((b) == 0) | (IS_MINUS_ONE(b)) ? one : (b))
-#define CUT_REMAINDER(a, b) (IS_MINUS_ONE(b) ? 0 : (a) - CUT_QUOTIENT(a, b) * (b))
-#define WAS_CUT_UP(a, b) ((CUT_REMAINDER(a, b) != 0) & (((a) > 0) != ((b) > 0)))
+/* Dividing the magnitudes cannot overflow. Where the signs differ, it rounds up and then negates.
+ * A divisor of 0 would trap, so 1 stands in. */
+#define MAGNITUDE(x) ((x) > 0 ? (word)(x) : -(word)(x))
+#define DIVISOR(b) (MAGNITUDE(b) + ((b) == 0))
+#define SIGN_MASK(a, b) (-(word)(((a) > 0) != ((b) > 0)))
+#define FLOOR_DIVIDE(a, b)                                                                         \
+    ((quotient_of(MAGNITUDE(a) + ((DIVISOR(b) - 1) & SIGN_MASK(a, b)), DIVISOR(b)) ^               \
+      SIGN_MASK(a, b)) - SIGN_MASK(a, b))
 
 #define INTEGER_DIVISIONS(X)                                                                       \
-    X(TOPS_FLOORDIV,                                                                               \
-      IS_MINUS_ONE(b) ? -(uint64_t)a : (uint64_t)(CUT_QUOTIENT(a, b) - WAS_CUT_UP(a, b)))          \
-    X(TOPS_REMAINDER, CUT_REMAINDER(a, b) + (WAS_CUT_UP(a, b) ? b : 0))                            \
+    X(TOPS_FLOORDIV, FLOOR_DIVIDE(a, b))                                                           \
+    X(TOPS_REMAINDER, (word)a - FLOOR_DIVIDE(a, b) * (word)b)                                      \
     X(TOPS_POWER, integer_power(a, b))
 
 #define REAL_DIVISIONS(X)                                                                          \

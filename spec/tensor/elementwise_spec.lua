@@ -97,9 +97,11 @@ describe("elementwise ops", function()
       end
       check({ 9 }, tensor({ 1 }):floordiv(0.1))
       check({ INF, NAN }, tensor({ 1, 0 }):floordiv(0))
+      check({ -2, 0 }, tensor({ -2 ^ 31, 2 ^ 31 - 2 }, "int32"):floordiv(2 ^ 31 - 1))
       for dtype, least in pairs({ int32 = -2 ^ 31, int64 = -2 ^ 63 }) do
         assert.same_bits(tensor({ least }, dtype), tensor({ least }, dtype):floordiv({ -1 }))
         check({ 0 }, tensor({ least }, dtype) % -1)
+        check({ 1, -1, 0, 0 }, tensor({ least, 1, 0, -1 }, dtype):floordiv(least))
       end
     end)
 
