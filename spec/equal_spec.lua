@@ -15,6 +15,7 @@ describe("T.equal and T.allclose", function()
       assert.is_false(T.equal(tensor({ 1, 1 }), tensor({ 1 })))
       assert.is_false(T.equal(tensor({ 2049 }, "int32"), tensor({ 2048 }, "float16")))
       assert.is_false(T.equal(tensor({ 9007199254740993LL }), { 9007199254740992LL }))
+      assert.is_false(T.equal(tensor({ 9007199254740993LL }), { 2 ^ 53 }))
     end)
 
     it("find one difference among many", function()

@@ -104,8 +104,7 @@ local function comparable(value, name, other)
     local message = "%s must be a value of tensorops, or a table to compare with a Tensor, got %s"
     entry.fail(message, name, class.phrase(value))
   end
-  local dtype = args.dtype(other.dtype)
-  return operands.tensor(value, name, other, dtype >= C.TOPS_FLOAT16 and dtype or nil)
+  return operands.comparable(value, name, other)
 end
 
 ---@param a any
