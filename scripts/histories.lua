@@ -70,15 +70,17 @@ check(user and item and time, "pass --columns USER,ITEM,TIME, out of %s", table.
 csv.columns, csv.dtypes = { user, item, time }, { [user] = "string", [item] = "string" }
 csv.rows, csv.device = nil, device
 local log = T.load(file, csv)
--- Text sorts in time order only if it runs from the year down, within one time zone.
+-- A date's digits sort in time order only if they run from the year down, within one time zone.
 if T.type(log[time]) == "Strings" then
-  local zone
-  for _, text in log[time]:each() do
+  local digits, zone = {}, nil
+  for i, text in log[time]:each() do
     local rest = text:match("^%d%d%d%d%p%d%d%p%d%d(.*)")
     rest = rest and rest:gsub("^[T ]%d%d:[%d:.]+", "")
     zone = zone or rest and not rest:find("^ %d") and rest
     check(rest and rest == zone, "%q is not like 2018-09-24 14:27:30, in one time zone", text)
+    digits[i + 1] = text:sub(1, #text - #rest):gsub("%D", "")
   end
+  log[time] = digits
 else
   check(not log[time]:isnan():any(), "a cell of %s is empty", time)
 end

@@ -136,6 +136,17 @@ describe(SCRIPT, function()
     end)
   end
 
+  it("orders dates by their digits, however each is punctuated", function()
+    local lines = {
+      "user,item,time",
+      "1,d,2024-01-02 10:00:01Z",
+      "1,c,2024-01-02T10:00:00.5Z",
+      "1,b,2024-01-02T10:00:00Z",
+      "1,a,2024/01/01T23:59Z",
+    }
+    check({ ["1"] = "a b c d" }, log(table.concat(lines, "\n")))
+  end)
+
   it("reads the columns that it is told to", function()
     local named, unnamed = as_log("a,b,c", "$item,$time,$user"), as_log(nil, "$item,$user,5,$time")
     check(HISTORIES, log(named), "--columns", "c,a,b")
