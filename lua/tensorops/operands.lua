@@ -83,7 +83,12 @@ function operands.ids(value, name, home)
   if type(first) == "boolean" then
     entry.fail("%s must be whole numbers, got the boolean %s", name, first)
   end
-  return operands.handle(value, name, home, C.TOPS_INT64)
+  local handle = operands.handle(value, name, home, C.TOPS_INT64)
+  -- Read as 0 and 1, a mask would choose the wrong rows without a word.
+  if C.tops_tensor_dtype(handle) == C.TOPS_BOOL then
+    entry.fail("%s must be whole numbers, got a bool Tensor; :nonzero() gives a mask's ids", name)
+  end
+  return handle
 end
 
 ---The lengths or offsets of a ragged, as a list by level: one vector stands for one level.

@@ -57,6 +57,17 @@ describe("counting from 0", function()
       end, 2.9)
     end)
 
+    it("does not read a mask as the ids 0 and 1", function()
+      local x = tensor({ 10, 20, 30 })
+      local mask = x:gt(15)
+      for _, value in ipairs({ x, T.ragged.from_lengths(x, { 1, 1, 1 }) }) do
+        assert.refuses(function()
+          value:take(mask)
+        end, "take:", "bool", "nonzero")
+        assert.is_true(T.equal(value:rows(1), value:take(mask:nonzero())))
+      end
+    end)
+
     it("takes an int64_t as a position", function()
       assert.equal(20, tensor({ 10, 20, 30 })[1LL])
     end)
