@@ -30,6 +30,15 @@ describe("T.ragged", function()
       assert.same({ { { 1, 2 } }, { { 3, 4 }, { 5, 6 } } }, r:to_table())
     end)
 
+    it("converts each of a list of tensors and tables to the dtype named", function()
+      local mixed = { tensor({ 1 }, "int8"), {}, { 0.5 }, tensor({ 300 }, "float64") }
+      local r = T.ragged(mixed, "float32")
+      assert.same({ "float32", { { 1 }, {}, { 0.5 }, { 300 } } }, { r.dtype, r:to_table() })
+      assert.refuses(function()
+        T.ragged({ mixed[1], mixed[4] }, "int8")
+      end, "int8", 300)
+    end)
+
     it("may have no sequences, or no steps", function()
       assert.same({}, T.ragged({}, { device = device }):to_table())
       assert.same({ {}, {} }, T.ragged({ {}, {} }, { device = device }):to_table())

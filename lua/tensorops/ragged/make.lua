@@ -64,10 +64,11 @@ end
 ---Joins sequences of which `model` is one. Those that are tables take its dtype and device.
 ---@param sequences tensorops.Layer
 ---@param model tensorops.Tensor
+---@param named? tensorops.Dtype A dtype for them all, in place of the model's.
 ---@return tensorops.Tensor values
 ---@return integer[] lengths
-local function join_tensors(sequences, model)
-  local parts, lengths, dtype = {}, {}, args.dtype(model.dtype)
+local function join_tensors(sequences, model, named)
+  local parts, lengths, dtype = {}, {}, args.dtype(named or model.dtype)
   for i = 1, sequences.count do
     local sequence = sequences.items[i]
     if type(sequence) == "table" and next(sequence) == nil then
@@ -75,6 +76,9 @@ local function join_tensors(sequences, model)
     elseif not tensor.is(sequence) then
       local name = nested.path(sequences, i)
       sequence = operands.tensor(args.list(sequence, name), name, model, dtype)
+    end
+    if named and sequence.dtype ~= named then
+      sequence = tensor.make(C.tops_tensor_astype_checked, tensor.handle(sequence), dtype)
     end
     parts[i], lengths[i] = sequence, #sequence
   end
@@ -89,7 +93,7 @@ end
 local function steps_of(sequences, options)
   for i = 1, sequences.count do
     if tensor.is(sequences.items[i]) then
-      return join_tensors(sequences, sequences.items[i])
+      return join_tensors(sequences, sequences.items[i], options.dtype)
     end
   end
   local steps, device = nested.descend(sequences), args.device(options.device, C.TOPS_CPU)
