@@ -302,6 +302,9 @@ local DTYPE_AND_DEVICE = { "dtype", "device" }
 ---@return integer device
 ---@return table<string, any> options
 function args.dtype_and_device(options, default_dtype, known)
+  if type(options) == "number" then
+    fail("too many arguments; a shape or options go in one table, such as {2, 3}")
+  end
   options = args.options(options, known or DTYPE_AND_DEVICE)
   return args.dtype(options.dtype, default_dtype), args.device(options.device, C.TOPS_CPU), options
 end

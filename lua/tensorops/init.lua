@@ -2,6 +2,7 @@
 local class = require("tensorops.class")
 local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
+local tensor = require("tensorops.classes").tensor
 local words = require("tensorops.words")
 
 require("tensorops.runtime")
@@ -58,7 +59,9 @@ local function publish(namespace, path)
 
   function metatable.__index(_, key)
     if type(key) == "string" then
-      local suggestion = words.suggestion(key, words.keys(namespace))
+      local is_method = path == "T" and tensor.methods[key]
+      local suggestion = is_method and ("it is a method, as in x:%s(...)"):format(key)
+        or words.suggestion(key, words.keys(namespace))
       entry.fail("%s has no field %s; %s", path, class.phrase(key), suggestion)
     end
   end
