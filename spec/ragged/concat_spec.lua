@@ -43,6 +43,28 @@ describe("concat of raggeds", function()
       assert.same({ { 1 }, {} }, T.concat({ hollow, one, hollow }, 1):to_table())
     end)
 
+    it("reads each part where it lies, at any alignment and in any order of addresses", function()
+      local near, far = T.arange(100, { dtype = "int8", device = device }), 2 ^ 22
+      local apart = T.full({ far }, -7, { dtype = "int8", device = device })
+      for _, width in ipairs({ 1, 3, 16 }) do
+        local function two_steps(base, start)
+          local steps = base:rows(start, start + 2 * width):reshape({ 2, width })
+          return T.ragged.from_lengths(steps, { 1, 0, 1 })
+        end
+        for _, shift in ipairs({ 0, 1, 2, 8 }) do
+          local a, b, c =
+            two_steps(near, 48 + shift), two_steps(apart, far - 32), two_steps(near, 0)
+          for _, parts in ipairs({ { a, b, c }, { b, c, a }, { c, a, b } }) do
+            local expected = { {}, {}, {} }
+            for i, part in ipairs(parts) do
+              expected[1][i], expected[3][i] = unpack(part.values:to_table())
+            end
+            assert.same(expected, T.concat(parts, 1):to_table())
+          end
+        end
+      end
+    end)
+
     it("has wide offsets if any part has", function()
       local narrow, wide = ragged({ { 1 } }), ragged({ { 2 } }, 1, "int64")
       for axis = 0, 1 do
