@@ -77,7 +77,7 @@ local LEAST_ALLOWANCE = 64 * 2 ^ 20
 -- results does not pay for one in every turn.
 local REUSABLE = 2 ^ 31
 
--- The bytes that the last collection left, and how many more may gather before the next.
+-- The bytes that the last collection left, and the fewest that may gather before the next.
 local floor, allowance = 0, LEAST_ALLOWANCE
 
 ---Releases every value that can no longer be reached.
@@ -86,7 +86,7 @@ function collector.collect()
   sweep()
   floor = tonumber(C.tops_bytes_held()) --[[@as number]]
   -- A collection costs as much as the Lua heap is large, so a large heap is walked less often.
-  allowance = math.max(LEAST_ALLOWANCE, collectgarbage("count") * 1024, floor / 8)
+  allowance = math.max(LEAST_ALLOWANCE, collectgarbage("count") * 1024)
 end
 
 ---Does whatever is due. Called before an op, so that the op can reuse what was dropped.
@@ -96,7 +96,7 @@ function collector.step()
   end
   local held = tonumber(C.tops_bytes_held()) --[[@as number]]
   floor = math.min(floor, held + REUSABLE)
-  if held - floor > allowance then
+  if held - floor > math.max(allowance, floor / 8) then
     collector.collect()
   end
 end

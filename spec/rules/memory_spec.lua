@@ -80,7 +80,8 @@ describe("memory", function()
         allocate(32 * MIB)
         most = math.max(most, T.memory(device).used - before)
       end
-      assert.is_true(most < 2048 * MIB)
+      -- Up to 2 GiB that earlier specs let go may be taken again, and an eighth more.
+      assert.is_true(most < 2560 * MIB)
     end)
 
     it("needs no collections in a loop that frees its results", function()
