@@ -185,7 +185,7 @@ describe("csv as people save it", function()
 
   it("does not take decimal commas for a sign of row names", function()
     assert.refuses(function()
-      load("id,score\n1,4,5\n2,3,5\n", { header = true })
+      T.load(support.write_file(path("t.csv"), "id,score\n1,4,5\n2,3,5\n"), { header = true })
     end, ":2:", 'decimal = ","')
   end)
 

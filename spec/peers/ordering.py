@@ -52,7 +52,8 @@ def whole(x, wanted):
 
 
 def grouped(keys, times):
-    distinct, lengths = np.unique(keys, return_counts=True)
+    # Without the index, NumPy sorts in a way that changes a NaN's bits on some processors.
+    distinct, _, lengths = np.unique(keys, return_index=True, return_counts=True)
     order = np.lexsort((times, keys))
     return {"keys": keys, "times": times, "order": order, "distinct": distinct, "lengths": lengths}
 
