@@ -71,7 +71,7 @@ static tops_status set_empty(reduce_segments_job *job, tops_scalar empty, tops_d
             uint32_t u32;
             uint16_t u16;
             float f32;
-            double f64;
+            double f64[2]; /* the compiler cannot see that dst_dtype is not complex */
         } element = {0};
         number_store(&element, job->dst_dtype, 0,
                      is_imag ? real_scalar(scalar_imag(empty)) : empty);

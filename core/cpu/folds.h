@@ -62,11 +62,11 @@ INLINE bool is_cut(const fold_stretch *part, int64_t segment, range extent)
 enum { ROWS_AT_ONCE = 4, STEPS_AHEAD = 16, MOST_ROWS = RUN_TERMS / 2 };
 
 typedef struct {
+    term_row totals; /* of the first pass */
+    term_row extras; /* the sums of exps, or as int64 the steps of the extremes */
+    term_row nothing, rooms[ROWS_AT_ONCE];
     const reduce_segments_job *job;
     range columns, steps; /* not passed in a tile, whose copy would wait for every load before it */
-    term_row totals;      /* of the first pass */
-    term_row extras;      /* the sums of exps, or as int64 the steps of the extremes */
-    term_row nothing, rooms[ROWS_AT_ONCE];
     /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
     int64_t first_step;
     const char *rows[MOST_ROWS + STEPS_AHEAD];

@@ -23,6 +23,7 @@ typedef struct {
 
 PORTABLE int64_t id_at(id_array ids, int64_t i)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes all ids for optional ones */
     return ids.wide ? ((const int64_t *)ids.data)[i] : ((const int32_t *)ids.data)[i];
 }
 

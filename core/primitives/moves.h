@@ -67,7 +67,8 @@ PORTABLE padded_span pad_span(const pad_segments_job *job, int64_t i)
 
 /* Fills the segments of dst with steps of src. Segment i starts at src's step `sources[i]`, or i
  * without sources, times `segment_stride`, and its steps are `step_stride` steps apart. If
- * `end_at` is not 0, it first skips as many as make it end that many steps from the start. */
+ * `end_at` is not 0, it first skips as many as make it end that many steps from the start. Only the
+ * segments' own bytes are read, so a source may be negative or lie in another block. */
 typedef struct {
     void *dst;
     const void *src;
