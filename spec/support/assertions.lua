@@ -26,7 +26,8 @@ end
 -- assert.refuses(call, word...): the function fails with an error at one of its own lines, which
 -- has each word (a number must stand whole), and leaks nothing. It must not end in a tail call.
 register("refuses", function(call, ...)
-  local used = memory.settled()
+  collectgarbage()
+  local used = memory.used()
   local ok, message = pcall(call)
   if ok then
     return "expected an error, but the call worked"

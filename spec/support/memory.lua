@@ -11,8 +11,10 @@ function memory.used(device)
   return used
 end
 
--- The same, once everything that was dropped is collected.
+-- The same, once everything that was dropped is collected. Compiled code keeps the closures that it
+-- calls, and so their values.
 function memory.settled(device)
+  jit.flush()
   collectgarbage()
   return memory.used(device)
 end
