@@ -1,5 +1,4 @@
 -- The product of matrices.
-local args = require("tensorops.args")
 local operands = require("tensorops.operands")
 local tensor = require("tensorops.classes").tensor
 
@@ -13,9 +12,5 @@ local Tensor = tensor.methods
 ---@param other tensorops.TensorLike A table's numbers adopt this tensor's dtype.
 ---@return tensorops.Tensor
 function Tensor:matmul(other)
-  if type(other) == "table" then
-    other = operands.tensor(0, "zero", self, args.dtype(self.dtype)) + other -- promotes as + does
-  end
-  other = operands.handle(other, "the second factor", self)
-  return tensor.make(C.tops_tensor_matmul, tensor.handle(self), other)
+  return tensor.make(C.tops_tensor_matmul, tensor.handle(self), operands.factor(other, self))
 end

@@ -1,0 +1,173 @@
+/* Products of a sparse matrix and a dense one: each row sums the dense rows that its columns name.
+ */
+#include "folds.h"
+#include "ops/map.h"
+#include "ops/sparse.h"
+
+/* How a product meets its dense factor, which is `stacked` x `paired` matrices. Each has the axis
+ * `inner`, which the sum runs over, and the axis `free`, which the result keeps. */
+typedef struct {
+    bool dense_is_first;
+    int64_t stacked;        /* batches that all meet the same sparse matrices */
+    int64_t paired;         /* one for each sparse matrix, or 1 for all */
+    int64_t matrices, kept; /* of the sparse factor: its batches, and the axis of the result */
+    int64_t inner, free;
+    tops_shape result;
+} product_layout;
+
+static tops_status check_factors(const tops_sparse *s, const tops_tensor *x, tops_error *err)
+{
+    REQUIRE(s->shape.ndim == 2 || s->shape.ndim == 3,
+            "a sparse factor needs 2 axes, or 3 for a batch, but the shape is %s",
+            shape_phrase(&s->shape).text);
+    REQUIRE(s->sparse_dim == s->shape.ndim,
+            "a sparse factor has no dense axes, but this hybrid COO has sparse_dim %d of %d axes",
+            s->sparse_dim, s->shape.ndim);
+    TRY(tensor_check_on(x, "the dense factor", s->values->on, err));
+    return tensor_check_rows(x, "the dense factor", err);
+}
+
+static tops_status lay_out(const tops_shape *sparse, const tops_shape *dense, bool dense_is_first,
+                           product_layout *layout, tops_error *err)
+{
+    const tops_shape *a = dense_is_first ? dense : sparse, *b = dense_is_first ? sparse : dense;
+    int64_t columns = a->sizes[a->ndim - 1], rows = b->sizes[greatest(b->ndim - 2, 0)];
+    REQUIRE(columns == rows,
+            "cannot multiply %s by %s: the first has %" PRId64 " columns, but the second %" PRId64
+            " rows",
+            shape_phrase(a).text, shape_phrase(b).text, columns, rows);
+    tops_shape batches = shape_part(dense, 0, (int)greatest(dense->ndim - 2, 0));
+    tops_shape result = shape_part(sparse, 0, sparse->ndim - 2);
+    int64_t matrices = shape_product(&result, 0, result.ndim);
+    REQUIRE(shape_broadcast(&result, &batches),
+            "cannot multiply %s by %s: the axes before the last two do not broadcast",
+            shape_phrase(a).text, shape_phrase(b).text);
+    if (a->ndim > 1)
+        result.sizes[result.ndim++] = a->sizes[a->ndim - 2];
+    if (b->ndim > 1)
+        result.sizes[result.ndim++] = b->sizes[b->ndim - 1];
+
+    int stacked_axes = batches.ndim - (matrices != 1 && batches.ndim > 0);
+    *layout = (product_layout){
+        .dense_is_first = dense_is_first,
+        .stacked = shape_product(&batches, 0, stacked_axes),
+        .paired = shape_product(&batches, stacked_axes, batches.ndim),
+        .matrices = matrices,
+        .kept = sparse->sizes[sparse->ndim - (dense_is_first ? 1 : 2)],
+        .inner = rows,
+        .free = dense->ndim == 1 ? 1 : dense->sizes[dense->ndim - (dense_is_first ? 2 : 1)],
+        .result = result};
+    return TOPS_OK;
+}
+
+/* Reads x as four axes and puts them in another order. It copies only if an element would move. */
+static tops_status reorder(const tops_tensor *x, const tops_shape *shape, const int order[4],
+                           tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *view = NULL;
+    TRY(tensor_view(x, 0, x->dtype, shape, &view, err));
+    for (int i = 0, latest = 0; i < 4; i++) {
+        if (shape->sizes[order[i]] == 1)
+            continue;
+        if (order[i] < latest)
+            return tops_tensor_transpose(view, order, 4, out, err);
+        latest = order[i];
+    }
+    return GIVE(out, view);
+}
+
+/* The dense factor as a table of [paired x inner, stacked x free]. */
+static tops_status to_table(const tops_tensor *x, const product_layout *l, tops_tensor **out,
+                            tops_error *err)
+{
+    OWNED tops_tensor *moved = NULL;
+    if (l->dense_is_first)
+        TRY(reorder(x, SHAPE(l->stacked, l->paired, l->free, l->inner), (int[]){1, 3, 0, 2}, &moved,
+                    err));
+    else
+        TRY(reorder(x, SHAPE(l->stacked, l->paired, l->inner, l->free), (int[]){1, 2, 0, 3}, &moved,
+                    err));
+    return tensor_view(moved, 0, x->dtype, SHAPE(l->paired * l->inner, l->stacked * l->free), out,
+                       err);
+}
+
+/* The result, from sums of [matrices x kept, stacked x free]. */
+static tops_status from_sums(const tops_tensor *sums, const product_layout *l, tops_tensor **out,
+                             tops_error *err)
+{
+    OWNED tops_tensor *moved = NULL;
+    TRY(reorder(sums, SHAPE(l->matrices, l->kept, l->stacked, l->free),
+                l->dense_is_first ? (int[]){2, 0, 3, 1} : (int[]){2, 0, 1, 3}, &moved, err));
+    return tensor_view(moved, 0, sums->dtype, &l->result, out, err);
+}
+
+/* The row of the table for each entry: its column, counted on through the paired batches. */
+static tops_status table_rows(const tops_sparse *csr, const product_layout *l, tops_tensor **out,
+                              tops_error *err)
+{
+    if (l->paired == 1)
+        return SHARE(out, csr->ids);
+    OWNED tops_tensor *bounds = NULL, *batch_ids = NULL, *firsts = NULL;
+    OWNED offsets *batches = NULL;
+    tops_dtype dtype = dtype_promote(csr->ids->dtype, dtype_for_ids(l->paired * l->inner));
+    TRY(tensor_new(csr->ids->on, csr->rows->bounds->dtype, SHAPE(l->matrices + 1), &bounds, err));
+    TRY(elements_copy_strided(bounds, csr->rows->bounds, 0, &l->kept, err));
+    TRY(offsets_adopt(bounds, csr->rows->total, &batches, err));
+    TRY(offsets_step_ids(batches, dtype, &batch_ids, err));
+    TRY(ids_map_constant(IDS_MULTIPLY, batch_ids, l->inner, dtype, &firsts, err));
+    return ids_map(IDS_ADD, firsts, csr->ids, dtype, out, err);
+}
+
+static tops_status sum_real(const tops_tensor *table, const offsets *rows, const tops_tensor *ids,
+                            const tops_tensor *values, tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *weights = NULL;
+    TRY(elements_as(values, dtype_component(table->dtype), &weights, err));
+    fold_options options = {.ids = ids, .weights = weights, .keeps_dtype = true};
+    return fold_segments(table, rows, TOPS_SUM, options, out, err);
+}
+
+/* A fold's weights are real, so this is (re s) x + i (im s) x. */
+static tops_status sum_complex(const tops_tensor *table, const offsets *rows,
+                               const tops_tensor *ids, const tops_tensor *values, tops_tensor **out,
+                               tops_error *err)
+{
+    OWNED tops_tensor *real = NULL, *imag = NULL, *by_real = NULL, *by_imag = NULL, *turned = NULL;
+    TRY(map_unary(TOPS_IMAG, values, &imag, err));
+    TRY(sum_real(table, rows, ids, imag, &by_imag, err));
+    TRY(map_number(TOPS_MULTIPLY, by_imag, complex_scalar(0, 1), &turned, err));
+    TRY(map_unary(TOPS_REAL, values, &real, err));
+    TRY(sum_real(table, rows, ids, real, &by_real, err));
+    return map_binary(TOPS_ADD, by_real, turned, out, err);
+}
+
+/* With the dense factor first, this is the transpose of the product of the transposes. */
+static tops_status multiply(const tops_sparse *s, const tops_tensor *x, bool dense_is_first,
+                            tops_tensor **out, tops_error *err)
+{
+    product_layout layout;
+    TRY(check_factors(s, x, err));
+    TRY(lay_out(&s->shape, &x->shape, dense_is_first, &layout, err));
+    tops_dtype dtype = dtype_promote(s->values->dtype, x->dtype);
+    TRY(shape_check_dense(&layout.result, tops_dtype_bytes(dtype), err));
+    if (tops_sparse_nnz(s) == 0 || x->count == 0)
+        return elements_full(x->on, dtype, &layout.result, integer_scalar(0), out, err);
+
+    OWNED tops_sparse *transposed = NULL, *csr = NULL;
+    OWNED tops_tensor *promoted = NULL, *table = NULL, *ids = NULL, *sums = NULL;
+    TRY(tops_sparse_to_csr(transposed ? transposed : s, TOPS_INDEX_DEFAULT, &csr, err));
+    TRY(elements_as(x, dtype, &promoted, err));
+    TRY(to_table(promoted, &layout, &table, err));
+    TRY(table_rows(csr, &layout, &ids, err));
+    if (dtype_is_complex(csr->values->dtype))
+        TRY(sum_complex(table, csr->rows, ids, csr->values, &sums, err));
+    else
+        TRY(sum_real(table, csr->rows, ids, csr->values, &sums, err));
+    return from_sums(sums, &layout, out, err);
+}
+
+tops_status tops_sparse_matmul_dense(const tops_sparse *s, const tops_tensor *x, tops_tensor **out,
+                                     tops_error *err)
+{
+    return multiply(s, x, false, out, err);
+}

@@ -1,0 +1,16 @@
+-- The product of a sparse matrix and another matrix.
+local classes = require("tensorops.classes")
+local operands = require("tensorops.operands")
+
+local C, sparse, tensor = require("tensorops.native").C, classes.sparse, classes.tensor
+
+---@class tensorops.Sparse
+local Sparse = sparse.methods
+
+---Multiplies this matrix, or batch of them, by another, with the shapes and dtypes of
+---`Tensor:matmul`. Only the stored entries take part.
+---@param other tensorops.TensorLike A table's numbers adopt this matrix's dtype.
+---@return tensorops.Tensor
+function Sparse:matmul(other)
+  return tensor.make(C.tops_sparse_matmul_dense, sparse.handle(self), operands.factor(other, self))
+end
