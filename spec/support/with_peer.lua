@@ -21,7 +21,8 @@ local function is_installed(peer)
   return answer == "True\n"
 end
 
--- Declares body's specs, which walk cases, tables of tensors by name, with each_case(kind).
+-- Declares body's specs, which walk cases with `for name, case in each_case(kind)`. A case is a
+-- table of tensors and sparse matrices by name.
 -- `command` is a script in spec/peers and its arguments, to which a folder for the cases is added.
 return function(peer, command, body)
   if PYTHON == "" then
@@ -42,16 +43,17 @@ return function(peer, command, body)
 
   support.each_device(function(device)
     body(function(kind)
-      local cases = {}
-      for case, names in listing:gmatch("(" .. kind .. "%-%S+) ([^\n]+)") do
-        cases[#cases + 1] = {}
-        for name in names:gmatch("%S+") do
-          cases[#cases][name] =
-            T.load(("%s/%s/%s.npy"):format(root, case, name), { device = device })
+      assert.matches(kind .. "%-", listing)
+      local next_listed = listing:gmatch("(" .. kind .. "%-%S+) ([^\n]+)")
+      return function()
+        local name, files = next_listed()
+        local case = {}
+        for file in (files or ""):gmatch("%S+") do
+          case[file:match("^[^.]+")] =
+            T.load(("%s/%s/%s"):format(root, name, file), { device = device })
         end
+        return name, case
       end
-      assert.is_true(#cases > 0)
-      return ipairs(cases)
     end)
   end)
 end
