@@ -28,18 +28,13 @@ tops_status selection_of_nonzero(const tops_tensor *x, int axes, selection **out
     return GIVE(out, chosen);
 }
 
-static tops_status mark_runs(tops_tensor *const *keys, int key_arrays, int ignored_bits,
-                             selection **out, tops_error *err)
+static tops_status mark_runs(processor *on, int64_t items, mark_runs_job job, selection **out,
+                             tops_error *err)
 {
-    processor *on = keys[0]->on;
     OWNED selection *chosen = NULL;
-    TRY(selection_new(on, keys[0]->count, &chosen, err));
-    mark_runs_job job = {.marked = chosen->marked,
-                         .key_arrays = key_arrays,
-                         .ignored_bits = ignored_bits,
-                         .total = &chosen->total};
-    for (int i = 0; i < key_arrays; i++)
-        job.keys[i] = tensor_ids(keys[i]);
+    TRY(selection_new(on, items, &chosen, err));
+    job.marked = chosen->marked;
+    job.total = &chosen->total;
     TRY(on->backend->mark_runs(on, &job, err));
     return GIVE(out, chosen);
 }
@@ -47,13 +42,27 @@ static tops_status mark_runs(tops_tensor *const *keys, int key_arrays, int ignor
 tops_status selection_of_runs(tops_tensor *const *keys, int key_arrays, selection **out,
                               tops_error *err)
 {
-    return mark_runs(keys, key_arrays, 0, out, err);
+    mark_runs_job job = {.key_arrays = key_arrays};
+    for (int i = 0; i < key_arrays; i++)
+        job.keys[i] = tensor_ids(keys[i]);
+    return mark_runs(keys[0]->on, keys[0]->count, job, out, err);
+}
+
+tops_status selection_of_runs_in(const tops_tensor *keys, int rows, selection **out,
+                                 tops_error *err)
+{
+    int64_t items = keys->shape.sizes[1];
+    mark_runs_job job = {.key_arrays = rows};
+    for (int i = 0; i < rows; i++)
+        job.keys[i] = ids_from(tensor_ids(keys), i * items);
+    return mark_runs(keys->on, items, job, out, err);
 }
 
 tops_status selection_of_runs_above(tops_tensor *keys, int ignored_bits, selection **out,
                                     tops_error *err)
 {
-    return mark_runs(&keys, 1, ignored_bits, out, err);
+    mark_runs_job job = {.keys = {tensor_ids(keys)}, .key_arrays = 1, .ignored_bits = ignored_bits};
+    return mark_runs(keys->on, keys->count, job, out, err);
 }
 
 tops_status selection_positions(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,

@@ -17,6 +17,9 @@ tops_status selection_of_nonzero(const tops_tensor *x, int axes, selection **out
 /* The first item of each run that is the same in all the vectors of ids. */
 tops_status selection_of_runs(tops_tensor *const *keys, int key_arrays, selection **out,
                               tops_error *err);
+/* The same where the vectors are the first rows, one or more, of a matrix. */
+tops_status selection_of_runs_in(const tops_tensor *keys, int rows, selection **out,
+                                 tops_error *err);
 /* The same for one vector, whose lowest bits do not count. */
 tops_status selection_of_runs_above(tops_tensor *keys, int ignored_bits, selection **out,
                                     tops_error *err);

@@ -38,6 +38,7 @@ extern "C" {
 
 #include "tensorops/files.h"
 #include "tensorops/order.h"
+#include "tensorops/sparse_algebra.h"
 #include "tensorops/tables.h"
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ local args = {}
 ---@alias tensorops.IndexDtype "int32"|"int64"
 
 local c_shape = native.ctype("tops_shape")
-local int64_array = native.ctype("int64_t[?]")
+local int_array, int64_array = native.ctype("int[?]"), native.ctype("int64_t[?]")
 local INT64_BYTES = 8
 
 ---A whole number within int64. Here and below, `default` stands in for nil.
@@ -178,6 +178,20 @@ function args.integers(value, name)
     array[i - 1] = scalar.is_whole(item) and item or args.integer(item, ("%s[%d]"):format(name, i))
   end
   return array, count
+end
+
+---A list of axes, as an `int` array and its length; or NULL for nil.
+---@param value any
+---@return any, integer
+function args.axes(value)
+  if value == nil then
+    return nil, 0
+  end
+  local axes = int_array(#args.list(value, "axes"))
+  for i = 1, #value do
+    axes[i - 1] = args.int(value[i], "axis")
+  end
+  return axes, #value
 end
 
 ---A shape, as a `tops_shape`.

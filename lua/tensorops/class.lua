@@ -30,6 +30,7 @@ end
 ---@field at? fun(self: any, position: integer): any The hook for `v[i]`, with `i` in range.
 ---@field set? fun(self: any, position: integer, value: any) The hook for `v[i] = value`.
 ---@field concat? fun(parts: any[], axis: integer): any The hook for `T.concat`.
+---@field stack? fun(parts: any[], axis: integer): any The hook for `T.stack`.
 ---@field is fun(value: any): boolean
 ---@field handle fun(value: any, name?: string): any Checks a value; valid until the op returns.
 ---@field handles fun(list: any[], name: string): any The same for a list, as a C array.

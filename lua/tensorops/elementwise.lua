@@ -1,42 +1,17 @@
 -- Ops on each element of a tensor or a ragged.
-local class = require("tensorops.class")
 local classes = require("tensorops.classes")
 local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
+local fill = require("tensorops.fill_operand")
 local native = require("tensorops.native")
-local operands = require("tensorops.operands")
-local scalar = require("tensorops.scalar")
 
-local C, ragged, tensor = native.C, classes.ragged, classes.tensor
+local C, ragged, sparse, tensor = native.C, classes.ragged, classes.sparse, classes.tensor
 
 ---@class tensorops
 local T = require("tensorops.namespace")
 
----Numbers, alone or in tables, adopt the dtype of the tensors that they meet.
----@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|table
-
 local slots = native.ctype("tops_operand[3]")()
 local CPU = { device = "cpu" }
-
----@param slot any
----@param value any
----@param name string
----@param home tensorops.Home
-local function fill(slot, value, name, home)
-  slot.tensor, slot.ragged, slot.adopts = nil, nil, false
-  if tensor.is(value) then
-    slot.tensor = tensor.handle(value, name)
-  elseif ragged.is(value) then
-    slot.ragged = ragged.handle(value, name)
-  elseif type(value) == "table" then
-    slot.tensor, slot.adopts = operands.handle(value, name, home), true
-  elseif scalar.sort_of(value) then
-    slot.number, slot.is_boolean = scalar.to_c(value, name), type(value) == "boolean"
-  else
-    local message = "%s must be a Tensor, a Ragged, a number or a table, got %s"
-    entry.fail(message, name, class.phrase(value))
-  end
-end
 
 ---@param value any
 ---@return tensorops.Home?
@@ -317,6 +292,9 @@ for _, kind in ipairs({ tensor, ragged }) do
   end
   for event, op in each_key(OPERATORS) do
     kind.operators[event] = function(a, b)
+      if sparse.is(b) and sparse.operators[event] then
+        return sparse.operators[event](a, b)
+      end
       return binary(op, a, b)
     end
   end

@@ -45,30 +45,46 @@ local function handles_of(parts)
   return tensor.handles(parts, "parts")
 end
 
----Joins tensors or raggeds of one dtype along an axis that they have, or forests end to end.
+---The function with which the parts' type joins them, if they are not tensors and it has one.
+---@param parts any
+---@param hook "concat"|"stack"
+---@return function?
+local function joiner(parts, hook)
+  local first = args.list(parts, "parts")[1]
+  if not tensor.is(first) then
+    for _, kind in each_key(classes) do
+      if kind.is(first) then
+        return kind[hook]
+      end
+    end
+  end
+  return nil
+end
+
+---Joins dense, ragged or sparse values of one dtype along one of their axes, or forests end to end.
 ---@generic V: tensorops.Value
 ---@param parts V[] Among tensors, a table takes their dtype and device.
 ---@param axis? tensorops.Axis 0 by default. For raggeds 0 adds sequences, and 1 makes each longer.
 ---@return V
 function T.concat(parts, axis)
-  local first = args.list(parts, "parts")[1]
-  if not tensor.is(first) then
-    for _, kind in each_key(classes) do
-      if kind.concat and kind.is(first) then
-        return kind.concat(parts, (args.axis(axis)))
-      end
-    end
+  local concat = joiner(parts, "concat")
+  if concat then
+    return concat(parts, (args.axis(axis)))
   end
   return tensor.make(C.tops_tensor_concat, handles_of(parts), #parts, (args.axis(axis)))
 end
 
----Joins tensors of one dtype and shape along a new axis.
+---Joins dense or sparse tensors of one dtype and shape along a new axis.
 ---@param parts tensorops.TensorLike[]
 ---@param axis? tensorops.Axis Where the new axis is in the result; 0 by default.
 ---@return tensorops.Tensor
+---@overload fun(parts: tensorops.Sparse[], axis?: tensorops.Axis): tensorops.Sparse
 function T.stack(parts, axis)
-  local handles = handles_of(args.list(parts, "parts"))
-  return tensor.make(C.tops_tensor_stack, handles, #parts, (args.axis(axis)))
+  local stack = joiner(parts, "stack")
+  if stack then
+    return stack(parts, (args.axis(axis)))
+  end
+  return tensor.make(C.tops_tensor_stack, handles_of(parts), #parts, (args.axis(axis)))
 end
 
 local bool_array = native.ctype("bool[?]")

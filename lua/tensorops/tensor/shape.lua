@@ -59,14 +59,7 @@ end
 ---@param axes? integer[] The axis that comes first, second and so on; by default the reverse order.
 ---@return tensorops.Tensor
 function Tensor:transpose(axes)
-  if axes == nil then
-    return tensor.make(C.tops_tensor_transpose, handle(self), nil, 0)
-  end
-  local order = int_array(#args.list(axes, "axes"))
-  for i = 1, #axes do
-    order[i - 1] = args.int(axes[i], "axis")
-  end
-  return tensor.make(C.tops_tensor_transpose, handle(self), order, #axes)
+  return tensor.make(C.tops_tensor_transpose, handle(self), args.axes(axes))
 end
 
 ---Copies the tensor into another dtype. Into an integer dtype, integers wrap, and floats are cut

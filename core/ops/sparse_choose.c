@@ -1,0 +1,196 @@
+/* take and rows. Whole rows are runs of entries, which are copied as they lie; along any later axis
+ * each entry looks up the places that it goes to. */
+#include "ops/map.h"
+#include "ops/sparse_entries.h"
+
+/* Where the run of each wanted id begins and ends among sorted ids. */
+static tops_status search_runs(const tops_tensor *sorted, const tops_tensor *wanted,
+                               tops_tensor **begins, tops_tensor **ends, tops_error *err)
+{
+    TRY(tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_LEFT, begins, err));
+    return tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_RIGHT, ends, err);
+}
+
+/* The same where offsets list the run of every id. */
+static tops_status look_up_runs(const offsets *runs, const tops_tensor *wanted,
+                                tops_tensor **begins, tops_tensor **ends, tops_error *err)
+{
+    OWNED tops_tensor *all_ends = NULL;
+    TRY(tensor_rows(runs->bounds, 1, runs->count + 1, &all_ends, err));
+    TRY(elements_gather(runs->bounds, wanted, begins, err));
+    return elements_gather(all_ends, wanted, ends, err);
+}
+
+/* Offsets that lay the runs end to end. */
+static tops_status line_up(const tops_tensor *begins, const tops_tensor *ends, offsets **out,
+                           tops_error *err)
+{
+    OWNED tops_tensor *lengths = NULL;
+    TRY(ids_map(IDS_SUBTRACT, ends, begins, ends->dtype, &lengths, err));
+    return offsets_from_lengths(lengths, "the entries", lengths->on, NONE, TOPS_INDEX_DEFAULT, out,
+                                err);
+}
+
+/* The rows of a batch of CSR, counted through its matrices, that the ids of an axis name. */
+static tops_status rows_of_batch(const tops_sparse *s, const tops_tensor *ids, int axis,
+                                 tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *others = NULL, *firsts = NULL, *column = NULL, *grid = NULL;
+    int64_t rows = s->shape.sizes[1];
+    TRY(ids_range(ids->on, TOPS_INT64, s->shape.sizes[1 - axis], 1, &others, err));
+    TRY(ids_map_constant(IDS_MULTIPLY, axis == 0 ? ids : others, rows, TOPS_INT64, &firsts, err));
+    TRY(tensor_view(firsts, 0, firsts->dtype, SHAPE(firsts->count, 1), &column, err));
+    TRY(map_binary(TOPS_ADD, column, axis == 0 ? others : ids, &grid, err));
+    return tensor_view(grid, 0, grid->dtype, SHAPE(grid->count), out, err);
+}
+
+static tops_status take_csr_rows(const tops_sparse *s, const tops_tensor *ids, int axis,
+                                 tops_sparse *taken, tops_error *err)
+{
+    OWNED tops_tensor *batched = NULL, *begins = NULL, *ends = NULL, *cols = NULL, *values = NULL;
+    OWNED offsets *rows = NULL;
+    if (s->shape.ndim == 3)
+        TRY(rows_of_batch(s, ids, axis, &batched, err));
+    TRY(look_up_runs(s->rows, batched ? batched : ids, &begins, &ends, err));
+    TRY(line_up(begins, ends, &rows, err));
+    TRY(offsets_gather_runs(rows, s->ids, begins, &cols, err));
+    TRY(offsets_gather_runs(rows, s->values, begins, &values, err));
+    return sparse_adopt(taken, rows, cols, values, s->ids->dtype, err);
+}
+
+static tops_status take_coo_rows(const tops_sparse *s, const tops_tensor *ids, tops_sparse *taken,
+                                 tops_error *err)
+{
+    OWNED tops_tensor *row_ids = NULL, *begins = NULL, *ends = NULL;
+    OWNED offsets *rows = NULL;
+    TRY(sparse_axis_ids(s, 0, &row_ids, err));
+    TRY(search_runs(row_ids, ids, &begins, &ends, err));
+    TRY(line_up(begins, ends, &rows, err));
+    TRY(sparse_allocate_ids(taken, ids->on, rows->total, index_dtype_of(s->ids->dtype), err));
+    TRY(RUN(ids->on, expand_offsets, .dst = tensor_ids(taken->ids), .of = offsets_segments(rows)));
+    for (int axis = 1; axis < s->sparse_dim; axis++) {
+        OWNED tops_tensor *all = NULL, *chosen = NULL, *dst = NULL;
+        TRY(sparse_axis_ids(s, axis, &all, err));
+        TRY(offsets_gather_runs(rows, all, begins, &chosen, err));
+        TRY(sparse_axis_ids(taken, axis, &dst, err));
+        TRY(elements_copy(dst, chosen, err));
+    }
+    return offsets_gather_runs(rows, s->values, begins, &taken->values, err);
+}
+
+/* For each entry, the positions in `ids` that hold its id on the axis. A table of every id's run
+ * spares the searches, where it is no larger than the inputs. */
+static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int axis,
+                               offsets **copies, tops_tensor **places, tops_error *err)
+{
+    OWNED tops_tensor *all = NULL, *sorted = NULL, *positions = NULL;
+    OWNED tops_tensor *own = NULL, *begins = NULL, *ends = NULL;
+    OWNED offsets *table = NULL;
+    int64_t size = s->shape.sizes[axis];
+    TRY(ids_range(ids->on, dtype_for_ids(ids->count), ids->count, 1, &all, err));
+    TRY(ids_sort(ids, size - 1, all, &sorted, &positions, err));
+    TRY(sparse_axis_ids(s, axis, &own, err));
+    if (size <= own->count + ids->count) {
+        TRY(offsets_from_ids(sorted, size, all->dtype, &table, err));
+        TRY(look_up_runs(table, own, &begins, &ends, err));
+    } else {
+        TRY(search_runs(sorted, own, &begins, &ends, err));
+    }
+    TRY(line_up(begins, ends, copies, err));
+    return offsets_gather_runs(*copies, positions, begins, places, err);
+}
+
+static tops_status take_entries(const tops_sparse *s, const tops_tensor *ids, int axis,
+                                tops_sparse *taken, tops_error *err)
+{
+    OWNED offsets *copies = NULL;
+    OWNED tops_tensor *places = NULL, *sources = NULL, *indices = NULL, *values = NULL;
+    OWNED tops_sparse *coo = NULL;
+    TRY(find_places(s, ids, axis, &copies, &places, err));
+    TRY(offsets_step_ids(copies, dtype_for_ids(copies->count), &sources, err));
+    slot_release(&copies);
+    TRY(tops_sparse_to_coo(s, TOPS_INDEX_DEFAULT, &coo, err));
+    TRY(tops_tensor_take(coo->ids, sources, 1, NULL, &indices, err));
+    slot_release(&coo);
+    TRY(elements_gather(s->values, sources, &values, err));
+    slot_release(&sources);
+
+    id_array cells[TOPS_MAX_AXES] = {0};
+    for (int other = 0; other < s->sparse_dim; other++)
+        cells[other] = ids_from(tensor_ids(indices), other * places->count);
+    cells[axis] = tensor_ids(places);
+    return sparse_collect(taken, cells, values, s->ids->dtype, err);
+}
+
+tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int axis,
+                             tops_sparse **out, tops_error *err)
+{
+    OWNED tops_tensor *wanted = NULL, *values = NULL;
+    TRY(shape_axis(s->shape.ndim, &axis, err));
+    TRY(ids_accept_vector(ids, "ids", s->values->on, &wanted, err));
+    if (axis >= s->sparse_dim) {
+        TRY(tops_tensor_take(s->values, wanted, axis - s->sparse_dim + 1, NULL, &values, err));
+        return tops_sparse_with_values(s, values, out, err);
+    }
+    id_summary summary;
+    TRY(ids_summarize(wanted, 0, s->shape.sizes[axis] - 1, &summary, err));
+    if (summary.first_outside != NONE)
+        return ids_out_of_range(wanted, summary.first_outside, s->shape.sizes[axis], err);
+
+    OWNED tops_sparse *taken = NULL;
+    tops_shape shape = s->shape;
+    shape.sizes[axis] = wanted->count;
+    TRY(sparse_blank(s->format, &shape, s->sparse_dim, &taken, err));
+    if (s->format == TOPS_CSR && axis < s->sparse_dim - 1)
+        TRY(take_csr_rows(s, wanted, axis, taken, err));
+    else if (axis == 0)
+        TRY(take_coo_rows(s, wanted, taken, err));
+    else
+        TRY(take_entries(s, wanted, axis, taken, err));
+    return GIVE(out, taken);
+}
+
+static tops_status slice_csr(const tops_sparse *s, int64_t start, int64_t stop, tops_sparse *part,
+                             tops_error *err)
+{
+    int64_t rows_each = shape_product(&s->shape, 1, s->shape.ndim - 1), first;
+    TRY(offsets_slice(s->rows, start * rows_each, stop * rows_each, &part->rows, &first, err));
+    TRY(tensor_rows(s->ids, first, first + part->rows->total, &part->ids, err));
+    return tensor_rows(s->values, first, first + part->rows->total, &part->values, err);
+}
+
+static tops_status entries_before(const tops_sparse *coo, int64_t row, int64_t *count,
+                                  tops_error *err)
+{
+    OWNED tops_tensor *row_ids = NULL, *wanted = NULL, *place = NULL;
+    TRY(sparse_axis_ids(coo, 0, &row_ids, err));
+    TRY(elements_full(row_ids->on, TOPS_INT64, SHAPE(1), integer_scalar(row), &wanted, err));
+    TRY(tops_tensor_searchsorted(row_ids, wanted, TOPS_SIDE_LEFT, &place, err));
+    return ids_read(place->on, tensor_ids(place), 0, count, err);
+}
+
+static tops_status slice_coo(const tops_sparse *s, int64_t start, int64_t stop, tops_sparse *part,
+                             tops_error *err)
+{
+    int64_t first, end;
+    TRY(entries_before(s, start, &first, err));
+    TRY(entries_before(s, stop, &end, err));
+    TRY(tops_tensor_slice(s->ids, 1, first, end, &part->ids, err));
+    part->ids->read_only = true;
+    id_array rows = tensor_ids(part->ids);
+    TRY(RUN(s->ids->on, map_ids, .dst = rows, .a = rows, .constant = start, .count = end - first,
+            .op = IDS_SUBTRACT));
+    return tensor_rows(s->values, first, end, &part->values, err);
+}
+
+tops_status tops_sparse_rows(const tops_sparse *s, int64_t start, int64_t stop, tops_sparse **out,
+                             tops_error *err)
+{
+    TRY(shape_check_range(start, stop, s->shape.sizes[0], err));
+    OWNED tops_sparse *part = NULL;
+    tops_shape shape = s->shape;
+    shape.sizes[0] = stop - start;
+    TRY(sparse_blank(s->format, &shape, s->sparse_dim, &part, err));
+    TRY((s->format == TOPS_CSR ? slice_csr : slice_coo)(s, start, stop, part, err));
+    return GIVE(out, part);
+}

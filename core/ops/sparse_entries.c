@@ -1,0 +1,159 @@
+#include "ops/sparse_entries.h"
+
+tops_status sparse_check_matrices(const tops_sparse *s, tops_error *err)
+{
+    REQUIRE(s->sparse_dim >= 2,
+            "needs two sparse axes, for rows and columns, but the tensor %s has sparse_dim %d",
+            shape_phrase(&s->shape).text, s->sparse_dim);
+    return TOPS_OK;
+}
+
+tops_status sparse_axis_ids(const tops_sparse *s, int axis, tops_tensor **out, tops_error *err)
+{
+    if (s->format == TOPS_COO)
+        return tops_tensor_at(s->ids, axis, out, err);
+    if (axis == s->sparse_dim - 1)
+        return SHARE(out, s->ids);
+    OWNED tops_tensor *rows = NULL;
+    TRY(offsets_step_ids(s->rows, dtype_for_ids(s->rows->count), &rows, err));
+    if (s->sparse_dim == 2)
+        return GIVE(out, rows);
+    return ids_map_constant(axis == 0 ? IDS_DIVIDE : IDS_REMAINDER, rows, s->shape.sizes[1],
+                            s->ids->dtype, out, err);
+}
+
+tops_status sparse_strided_ids(const tops_sparse *s, const int64_t *strides, int64_t largest,
+                               tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *sum = NULL;
+    tops_dtype dtype = dtype_for_ids(largest);
+    for (int axis = 0; axis < s->sparse_dim; axis++) {
+        OWNED tops_tensor *term = NULL, *next = NULL;
+        if (strides[axis] == 0)
+            continue;
+        TRY(sparse_axis_ids(s, axis, &term, err));
+        if (strides[axis] != 1) {
+            TRY(ids_map_constant(IDS_MULTIPLY, term, strides[axis], dtype, &next, err));
+            REPLACE(term, next);
+        }
+        if (sum) {
+            TRY(ids_map(IDS_ADD, sum, term, dtype, &next, err));
+            REPLACE(term, next);
+        }
+        REPLACE(sum, term);
+    }
+    if (sum)
+        return GIVE(out, sum);
+    return elements_full(s->ids->on, dtype, SHAPE(tops_sparse_nnz(s)), integer_scalar(0), out, err);
+}
+
+tops_status sparse_positions_in(const tops_sparse *s, const tops_shape *grid, tops_tensor **out,
+                                tops_error *err)
+{
+    int64_t strides[TOPS_MAX_AXES] = {0};
+    for (int axis = 0; axis < s->sparse_dim; axis++) {
+        if (grid->sizes[axis] > 1)
+            strides[axis] = shape_product(grid, axis + 1, s->sparse_dim);
+    }
+    return sparse_strided_ids(s, strides, shape_product(grid, 0, s->sparse_dim), out, err);
+}
+
+/* Marks the first entry of each row of a COO tensor. */
+static tops_status select_row_heads(const tops_sparse *s, selection **out, tops_error *err)
+{
+    if (s->sparse_dim == 1) {
+        OWNED tops_tensor *zeros = NULL;
+        TRY(sparse_positions_in(s, SHAPE(1), &zeros, err));
+        return selection_of_runs(&zeros, 1, out, err);
+    }
+    return selection_of_runs_in(s->ids, s->sparse_dim - 1, out, err);
+}
+
+tops_status sparse_row_runs(const tops_sparse *s, offsets **out, tops_error *err)
+{
+    if (s->format == TOPS_CSR)
+        return SHARE(out, s->rows);
+    OWNED selection *heads = NULL;
+    OWNED tops_tensor *bounds = NULL;
+    int64_t nnz = tops_sparse_nnz(s);
+    TRY(select_row_heads(s, &heads, err));
+    TRY(elements_full(s->ids->on, dtype_for_ids(nnz), SHAPE(heads->total + 1), integer_scalar(nnz),
+                      &bounds, err));
+    TRY(RUN(bounds->on, place_marked, .marked = heads->marked, .positions = tensor_ids(bounds)));
+    return offsets_adopt(bounds, nnz, out, err);
+}
+
+tops_status sparse_adopt(tops_sparse *s, const offsets *rows, const tops_tensor *ids,
+                         const tops_tensor *values, tops_dtype id_dtype, tops_error *err)
+{
+    tops_dtype dtype;
+    TRY(sparse_index_dtype(s, values->shape.sizes[0], index_dtype_of(id_dtype), &dtype, err));
+    if (rows)
+        TRY(offsets_as(rows, dtype, &s->rows, err));
+    TRY(elements_as(ids, dtype, &s->ids, err));
+    s->ids->read_only = true;
+    return SHARE(&s->values, values);
+}
+
+tops_status sparse_collect(tops_sparse *s, const id_array *ids, const tops_tensor *values,
+                           tops_dtype id_dtype, tops_error *err)
+{
+    tops_sparse_options options = {.index_dtype = index_dtype_of(id_dtype)};
+    if (s->format == TOPS_COO || s->sparse_dim == 2)
+        return sparse_canonicalize(s, ids, values, &options, err);
+
+    /* The rows of a batch of CSR count on through its matrices. */
+    OWNED tops_tensor *rows = NULL;
+    int64_t count = values->shape.sizes[0];
+    TRY(tensor_new(values->on, dtype_for_ids(sparse_cells(s).sizes[0]), SHAPE(count), &rows, err));
+    id_array joined = tensor_ids(rows);
+    TRY(RUN(rows->on, map_ids, .dst = joined, .a = ids[0], .constant = s->shape.sizes[1],
+            .count = count, .op = IDS_MULTIPLY));
+    TRY(RUN(rows->on, map_ids, .dst = joined, .a = joined, .b = ids[1], .count = count,
+            .op = IDS_ADD));
+    return sparse_canonicalize(s, (id_array[]){joined, ids[2]}, values, &options, err);
+}
+
+static tops_status select_rows_and_cols(const tops_sparse *s, const selection *chosen,
+                                        tops_sparse *part, tops_error *err)
+{
+    OWNED tops_tensor *bounds = NULL;
+    TRY(tensor_new_rows(s->rows->bounds, s->rows->count + 1, &bounds, err));
+    place_marked_job job = {.row_bounds = tensor_ids(bounds),
+                            .row_starts = tensor_ids(s->rows->bounds),
+                            .cells.sizes = {s->rows->count}};
+    TRY(selection_place(chosen, s->ids, part->ids, job, err));
+    return offsets_adopt(bounds, chosen->total, &part->rows, err);
+}
+
+static tops_status select_indices(const tops_sparse *s, const selection *chosen, tops_sparse *part,
+                                  tops_error *err)
+{
+    for (int axis = 0; axis < s->sparse_dim; axis++) {
+        OWNED tops_tensor *all = NULL, *kept = NULL;
+        TRY(sparse_axis_ids(s, axis, &all, err));
+        TRY(sparse_axis_ids(part, axis, &kept, err));
+        TRY(selection_place(chosen, all, kept, (place_marked_job){0}, err));
+    }
+    return TOPS_OK;
+}
+
+tops_status sparse_select(const tops_sparse *s, const selection *chosen, tops_sparse **out,
+                          tops_error *err)
+{
+    OWNED tops_sparse *part = NULL;
+    TRY(sparse_blank(s->format, &s->shape, s->sparse_dim, &part, err));
+    TRY(sparse_allocate_ids(part, s->ids->on, chosen->total, index_dtype_of(s->ids->dtype), err));
+    TRY((s->format == TOPS_CSR ? select_rows_and_cols : select_indices)(s, chosen, part, err));
+    TRY(tensor_new_rows(s->values, chosen->total, &part->values, err));
+    TRY(selection_place(chosen, s->values, part->values, (place_marked_job){0}, err));
+    return GIVE(out, part);
+}
+
+tops_status sparse_compress(const tops_sparse *s, const tops_tensor *mask, tops_sparse **out,
+                            tops_error *err)
+{
+    OWNED selection *chosen = NULL;
+    TRY(selection_of_nonzero(mask, 1, &chosen, err));
+    return sparse_select(s, chosen, out, err);
+}

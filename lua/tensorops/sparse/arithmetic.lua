@@ -1,0 +1,100 @@
+-- Operators on sparse tensors, and scaling their rows and columns.
+local args = require("tensorops.args")
+local class = require("tensorops.class")
+local entry = require("tensorops.entry")
+local fill_operand = require("tensorops.fill_operand")
+local native = require("tensorops.native")
+local sparse = require("tensorops.classes").sparse
+
+local C, handle, operators = native.C, sparse.handle, sparse.operators
+
+---What the stored values of a sparse tensor can be multiplied or divided by.
+---@alias tensorops.Factor tensorops.TensorLike|tensorops.Scalar
+
+---@class tensorops.Sparse
+---@operator add(tensorops.Sparse): tensorops.Sparse
+---@operator sub(tensorops.Sparse): tensorops.Sparse
+---@operator mul(tensorops.Sparse|tensorops.Factor): tensorops.Sparse
+---@operator div(tensorops.Factor): tensorops.Sparse
+---@operator unm: tensorops.Sparse
+local Sparse = sparse.methods
+
+local c_operand = native.ctype("tops_operand")
+
+---@param value any
+---@param name string
+---@param s tensorops.Sparse
+---@return any operand NULL for nil.
+local function factor(value, name, s)
+  if value == nil then
+    return nil
+  end
+  local operand = c_operand()
+  fill_operand(operand, value, name, s)
+  return operand
+end
+
+---@param op integer
+---@param a any
+---@param b any
+---@return tensorops.Sparse
+local function combine(op, a, b)
+  if not (sparse.is(a) and sparse.is(b)) then
+    entry.fail(
+      "needs two sparse tensors, got %s and %s; use :to_dense() for a dense result",
+      class.phrase(a),
+      class.phrase(b)
+    )
+  end
+  local first, second = handle(a, "the first operand"), handle(b, "the second operand")
+  return sparse.make(C.tops_sparse_combine, op, first, second)
+end
+
+---@param op integer
+---@param s tensorops.Sparse
+---@param value any
+---@return tensorops.Sparse
+local function map(op, s, value)
+  local operand = c_operand()
+  fill_operand(operand, value, "the other operand", s)
+  return sparse.make(C.tops_sparse_map, op, handle(s), operand)
+end
+
+function operators.__add(a, b)
+  return combine(C.TOPS_ADD, a, b)
+end
+
+function operators.__sub(a, b)
+  return combine(C.TOPS_SUBTRACT, a, b)
+end
+
+function operators.__mul(a, b)
+  if not sparse.is(a) then
+    return map(C.TOPS_MULTIPLY, b, a)
+  end
+  return (sparse.is(b) and combine or map)(C.TOPS_MULTIPLY, a, b)
+end
+
+function operators.__div(a, b)
+  if sparse.is(b) then
+    entry.fail("cannot divide by a Sparse, whose other cells are 0; divide by its values instead")
+  end
+  return map(C.TOPS_DIVIDE, a, b)
+end
+
+function operators.__unm(s)
+  return s:with_values(-s.values)
+end
+
+---@class tensorops.ScaleOptions
+---@field rows? tensorops.TensorLike A factor for each row; in a batch, for all or for each matrix.
+---@field cols? tensorops.TensorLike The same for the columns.
+
+---Multiplies each stored value by the factors of its row and its column.
+---@param factors tensorops.ScaleOptions
+---@return tensorops.Sparse
+function Sparse:scale(factors)
+  factors = args.options(factors, { "rows", "cols" })
+  local rows, cols = factor(factors.rows, "rows", self), factor(factors.cols, "cols", self)
+  return sparse.make(C.tops_sparse_scale, handle(self), rows, cols)
+end

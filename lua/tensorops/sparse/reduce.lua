@@ -1,0 +1,67 @@
+-- Sums and diagonals of a sparse tensor, and ops among the entries of each row.
+local args = require("tensorops.args")
+local class = require("tensorops.class")
+local classes = require("tensorops.classes")
+local entry = require("tensorops.entry")
+local native = require("tensorops.native")
+local scalar = require("tensorops.scalar")
+
+local C, sparse, tensor = native.C, classes.sparse, classes.tensor
+local handle = sparse.handle
+
+---@class tensorops.Sparse
+local Sparse = sparse.methods
+
+local c_int = native.ctype("int[1]")
+
+---@param axis any
+---@return any pointer NULL for nil.
+local function axis_pointer(axis)
+  axis = args.optional_axis(axis)
+  return axis and c_int(axis)
+end
+
+---Adds up along an axis, into a dense tensor. Integers and booleans give int64.
+---@param axis? tensorops.ReduceAxis Without one, all the elements add up to a Lua value.
+---@param options? tensorops.ReduceOptions
+---@return any
+function Sparse:sum(axis, options)
+  axis, options = args.positional("axis", axis, options, { "axis", "keepdims" })
+  local keepdims = args.boolean(options.keepdims, "keepdims")
+  local sums = tensor.make(C.tops_sparse_sum, handle(self), axis_pointer(axis), keepdims)
+  return (axis or keepdims) and sums or sums:item()
+end
+
+---Copies a diagonal into a dense vector, or into one for each matrix of a batch.
+---@param offset? integer|{ offset: integer } How far above the main diagonal; 0 by default.
+---@return tensorops.Tensor
+function Sparse:diagonal(offset)
+  offset = args.integer(args.positional("offset", offset, nil, { "offset" }), "offset", 0)
+  return tensor.make(C.tops_sparse_diagonal, handle(self), offset)
+end
+
+---Gives the softmax of the stored values of each row. The other cells count as minus infinity.
+---@param axis? tensorops.Axis The last sparse axis by default.
+---@return tensorops.Sparse
+function Sparse:softmax(axis)
+  return sparse.make(C.tops_sparse_softmax, handle(self), axis_pointer(axis))
+end
+
+---Keeps the `k` largest stored values of each row, in their cells. Ties go to the lower column.
+---@param k integer
+---@param axis? tensorops.Axis The last by default.
+---@return tensorops.Sparse
+function Sparse:topk(k, axis)
+  return sparse.make(C.tops_sparse_topk, handle(self), args.count(k, "k"), axis_pointer(axis))
+end
+
+---Drops the entries whose magnitude is at most the threshold. NaN stays.
+---@param threshold? number|{ threshold: number } 0 by default, which drops the stored zeros.
+---@return tensorops.Sparse
+function Sparse:prune(threshold)
+  threshold = args.positional("threshold", threshold, nil, { "threshold" })
+  if threshold ~= nil and type(threshold) ~= "number" and not scalar.is_whole(threshold) then
+    entry.fail("threshold must be a real number, got %s", class.phrase(threshold))
+  end
+  return sparse.make(C.tops_sparse_prune, handle(self), threshold or 0)
+end
