@@ -15,6 +15,7 @@
 #include "primitives/map.h"
 #include "primitives/moves.h"
 #include "primitives/order.h"
+#include "primitives/pairings.h"
 #include "primitives/trees.h"
 
 /* Raise this with any change to the table or to a job. */
@@ -50,6 +51,9 @@ enum { BACKEND_VERSION = 1 };
     X(matmul)                                                                                      \
     X(reduce_segments)                                                                             \
     X(scan_segments)                                                                               \
+    X(measure_product)                                                                             \
+    X(multiply_sparse)                                                                             \
+    X(dot_rows)                                                                                    \
     X(trace_roots)                                                                                 \
     X(list_ancestors)                                                                              \
     X(sum_patches)                                                                                 \
@@ -64,6 +68,7 @@ typedef struct {
     tops_device id;
     char name[16];         /* "cpu", "cuda", "cuda:1" */
     char description[160]; /* written by `open` */
+    int64_t capacity;      /* the bytes of all its memory, also written by `open` */
     void *state;           /* the backend's own */
     int64_t used, peak;    /* atomic */
 } processor;

@@ -32,6 +32,7 @@ extern "C" {
 #include "tensorops/forest.h"
 #include "tensorops/reduce.h"
 #include "tensorops/sparse.h"
+#include "tensorops/sparse_by_sparse.h"
 #include "tensorops/sparse_products.h"
 #include "tensorops/tdm.h"
 #include "tensorops/text.h"

@@ -13,7 +13,7 @@ static tops_status open_device(processor *on, tops_error *err)
     (void)err;
     simd_start();
     work_start();
-    memory_start();
+    on->capacity = memory_start();
     (void)snprintf(on->description, sizeof on->description, "%s", simd_description());
     return TOPS_OK;
 }

@@ -57,13 +57,14 @@ static void unlock_cache(void)
     pthread_mutex_unlock(&cache.lock);
 }
 
-void memory_start(void)
+int64_t memory_start(void)
 {
     struct sysinfo machine;
     machine_bytes = sysinfo(&machine) == 0
                         ? (int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit)
                         : INT64_MAX / 4;
     (void)pthread_atfork(lock_cache, unlock_cache, unlock_cache);
+    return machine_bytes;
 }
 
 static bool is_mapped(int64_t bytes)

@@ -4,7 +4,8 @@
 
 #include "backend.h"
 
-void memory_start(void);
+/* Gives the bytes that the machine has. */
+int64_t memory_start(void);
 void *memory_allocate(processor *on, int64_t bytes);
 void memory_release(processor *on, void *memory, int64_t bytes);
 int64_t memory_cached_bytes(processor *on);

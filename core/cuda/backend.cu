@@ -41,7 +41,8 @@ tops_status open_device(processor *on, tops_error *err)
     state->resident_blocks =
         card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
     CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
-    CUDA_TRY(state->memory.open(on->id, state->stream, (int64_t)card.totalGlobalMem));
+    on->capacity = (int64_t)card.totalGlobalMem;
+    CUDA_TRY(state->memory.open(on->id, state->stream, on->capacity));
     CUDA_TRY(cudaMallocHost(&state->mailbox, MAILBOX_BYTES));
     on->state = state.release();
     return TOPS_OK;

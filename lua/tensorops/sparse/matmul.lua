@@ -11,6 +11,10 @@ local Sparse = sparse.methods
 ---`Tensor:matmul`. Only the stored entries take part.
 ---@param other tensorops.TensorLike A table's numbers adopt this matrix's dtype.
 ---@return tensorops.Tensor
+---@overload fun(self: tensorops.Sparse, other: tensorops.Sparse): tensorops.Sparse
 function Sparse:matmul(other)
+  if sparse.is(other) then
+    return sparse.make(C.tops_sparse_matmul_sparse, sparse.handle(self), sparse.handle(other))
+  end
   return tensor.make(C.tops_sparse_matmul_dense, sparse.handle(self), operands.factor(other, self))
 end
