@@ -10,7 +10,8 @@ from bench.families import (
     join,
     order,
     ragged,
+    sparse_by_sparse,
     tdm,
 )
 
-FAMILIES = [join, ragged, choose, folds, order, dense_sparse, graph, tdm, forest, arithmetic]
+FAMILIES = [join, ragged, choose, folds, order, dense_sparse, graph, sparse_by_sparse, tdm, forest, arithmetic]
