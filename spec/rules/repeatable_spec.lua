@@ -37,6 +37,15 @@ local JOBS = {
     local options = { values = noise({ 300000 }, device), duplicates = "last" }
     return T.sparse.from_edges(rows, cols, options).values
   end,
+  ["a product of sparse matrices"] = function(device)
+    local rows, cols = ids(40000, 1500, 1, device), ids(40000, 1500, 2, device)
+    local s = T.sparse.from_edges(rows * rows % 1500, cols, { values = noise({ 40000 }, device) })
+    return s:matmul(s).values
+  end,
+  ["a sampled product"] = function(device)
+    local s = ids(90000, 2, 1, device):reshape({ 300, 300 }):to_csr()
+    return s:sampled_matmul(noise({ 300, 70 }, device), noise({ 70, 300 }, device)).values
+  end,
   ["dense to COO"] = function(device)
     return ids(600000, 2, 1, device):reshape({ 600, 1000 }):to_coo().indices
   end,
