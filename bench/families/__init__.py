@@ -14,4 +14,16 @@ from bench.families import (
     tdm,
 )
 
-FAMILIES = [join, ragged, choose, folds, order, dense_sparse, graph, sparse_by_sparse, tdm, forest, arithmetic]
+FAMILIES = [
+    join,
+    ragged,
+    choose,
+    folds,
+    order,
+    dense_sparse,
+    graph,
+    sparse_by_sparse,
+    tdm,
+    forest,
+    arithmetic,
+]

@@ -24,7 +24,7 @@ INLINE void fetch_ahead(const dot_rows_job *job, int64_t i, int64_t row_bytes)
         enum { LANES = VECTOR_BYTES / sizeof(number), PARTS = (parts) };                           \
         int64_t width = job->width * PARTS, whole = width - width % LANES;                         \
         for (int64_t i = pairs.begin; i < pairs.end; i++) {                                        \
-            fetch_ahead(job, i, width *(int64_t)sizeof(number));                                   \
+            fetch_ahead(job, i, (int64_t)sizeof(number) * width);                                  \
             const number *a = (const number *)job->a + id_at(job->a_ids, i) * width;               \
             const number *b = (const number *)job->b + id_at(job->b_ids, i) * width;               \
             number __attribute__((vector_size(VECTOR_BYTES))) x, y, straight = {0}, crossed = {0}; \

@@ -9,7 +9,8 @@
 constexpr unsigned VACANT = 0xffffffff;
 
 /* In place of the type of the values, while rows are only measured. */
-struct unvalued {};
+struct unvalued {
+};
 
 template <typename T>
 constexpr bool has_values = !std::is_same_v<T, unvalued>;

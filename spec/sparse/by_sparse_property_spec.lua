@@ -46,7 +46,12 @@ local function to_csr(rows, columns, device)
     return array.to_misaligned(array.of(list, dtype), device)
   end
   local shape = { #rows, columns }
-  return T.sparse.csr(vector(crows, "int32"), vector(cols, "int32"), vector(values, "float64"), shape)
+  return T.sparse.csr(
+    vector(crows, "int32"),
+    vector(cols, "int32"),
+    vector(values, "float64"),
+    shape
+  )
 end
 
 local function assert_same_matrix(expected, actual)

@@ -47,7 +47,10 @@ describe("matmul of two sparse matrices", function()
       local big = dot(tensor({ 9007199254740993LL, 2 }, "int64"), tensor({ 1, 1 }, "int64"))
       assert.is_true(big[0] == 9007199254740995LL)
       for dtype, sum in pairs({ float16 = 4096, bool = true }) do
-        assert.same({ sum }, ones({ 1, 4096 }, dtype):matmul(ones({ 4096, 1 }, dtype)).values:to_table())
+        assert.same(
+          { sum },
+          ones({ 1, 4096 }, dtype):matmul(ones({ 4096, 1 }, dtype)).values:to_table()
+        )
       end
     end)
 
@@ -104,8 +107,11 @@ describe("matmul of two sparse matrices", function()
       assert.same({ { 3, L, L }, { 3, 7, L } }, squared.indices:to_table())
       assert.same({ 15, 10, 15 }, squared.values:to_table())
 
-      local batch =
-        T.sparse.coo({ { 5, 5, L }, { 7, L, 3 }, { L, 9, 3 } }, tensor({ 1, 10, 100 }), { N, N, N })
+      local batch = T.sparse.coo(
+        { { 5, 5, L }, { 7, L, 3 }, { L, 9, 3 } },
+        tensor({ 1, 10, 100 }),
+        { N, N, N }
+      )
       local function entries(product)
         assert.same({ N, N, N }, product.shape)
         return { product.indices:to_table(), product.values:to_table() }

@@ -25,7 +25,10 @@ describe("sampled_matmul", function()
         assert.same_bits(tensor({ 17, 23, 0 }):astype(dtype), sampled.values)
       end
       assert.equal("float16", s:sampled_matmul(tensor(A, "int64"), tensor(B, "float16")).dtype)
-      assert.same_bits(tensor({ 17, 23, 0 }, "int16"), s:sampled_matmul(A, tensor(B, "int16")).values)
+      assert.same_bits(
+        tensor({ 17, 23, 0 }, "int16"),
+        s:sampled_matmul(A, tensor(B, "int16")).values
+      )
       assert.same_bits(tensor({ 17, 23, 0 }, "float32"), s:sampled_matmul(A, B).values)
     end)
 
