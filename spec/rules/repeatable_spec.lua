@@ -39,7 +39,8 @@ local JOBS = {
   end,
   ["a product of sparse matrices"] = function(device)
     local rows, cols = ids(40000, 1500, 1, device), ids(40000, 1500, 2, device)
-    local s = T.sparse.from_edges(rows * rows % 1500, cols, { values = noise({ 40000 }, device) })
+    local options = { values = noise({ 40000 }, device), shape = { 1500, 1500 } }
+    local s = T.sparse.from_edges(rows * rows % 1500, cols, options)
     return s:matmul(s).values
   end,
   ["a sampled product"] = function(device)
