@@ -155,6 +155,8 @@ static tops_status multiply(const tops_sparse *s, const tops_tensor *x, bool den
 
     OWNED tops_sparse *transposed = NULL, *csr = NULL;
     OWNED tops_tensor *promoted = NULL, *table = NULL, *ids = NULL, *sums = NULL;
+    if (dense_is_first)
+        TRY(tops_sparse_transpose(s, NULL, 0, &transposed, err));
     TRY(tops_sparse_to_csr(transposed ? transposed : s, TOPS_INDEX_DEFAULT, &csr, err));
     TRY(elements_as(x, dtype, &promoted, err));
     TRY(to_table(promoted, &layout, &table, err));
@@ -170,4 +172,10 @@ tops_status tops_sparse_matmul_dense(const tops_sparse *s, const tops_tensor *x,
                                      tops_error *err)
 {
     return multiply(s, x, false, out, err);
+}
+
+tops_status tops_tensor_matmul_sparse(const tops_tensor *x, const tops_sparse *s, tops_tensor **out,
+                                      tops_error *err)
+{
+    return multiply(s, x, true, out, err);
 }
