@@ -11,6 +11,7 @@ local PAGES = {
   "docs/reductions.md",
   "docs/ordering.md",
   "docs/sparse.md",
+  "docs/sparse-products.md",
   "docs/trees.md",
   "docs/text.md",
 }
