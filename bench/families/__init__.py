@@ -12,6 +12,7 @@ from bench.families import (
     products,
     ragged,
     sparse_by_sparse,
+    sparse_rows,
     tdm,
 )
 
@@ -24,6 +25,7 @@ FAMILIES = [
     dense_sparse,
     graph,
     products,
+    sparse_rows,
     sparse_by_sparse,
     tdm,
     forest,
