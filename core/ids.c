@@ -124,3 +124,17 @@ tops_status ids_sort(const tops_tensor *ids, int64_t largest, const tops_tensor 
     *sorted_ids = MOVE(keys);
     return GIVE(sorted_payload, carried);
 }
+
+tops_status ids_sort_rows(const tops_tensor *ids, int64_t largest, const tops_tensor *x,
+                          tops_tensor **sorted_ids, tops_tensor **sorted_rows, tops_error *err)
+{
+    int bytes = tops_dtype_bytes(x->dtype);
+    if (x->shape.ndim == 1 && (bytes == 4 || bytes == 8))
+        return ids_sort(ids, largest, x, sorted_ids, sorted_rows, err);
+    OWNED tops_tensor *positions = NULL, *keys = NULL, *order = NULL;
+    TRY(ids_range(ids->on, dtype_for_ids(ids->count), ids->count, 1, &positions, err));
+    TRY(ids_sort(ids, largest, positions, &keys, &order, err));
+    slot_release(&positions);
+    TRY(elements_gather(x, order, sorted_rows, err));
+    return GIVE(sorted_ids, keys);
+}

@@ -46,5 +46,8 @@ tops_status ids_out_of_range(const tops_tensor *ids, int64_t position, int64_t s
 /* Sorts ids in 0..largest, and with them a vector of 4 or 8 bytes an element. Stable. */
 tops_status ids_sort(const tops_tensor *ids, int64_t largest, const tops_tensor *payload,
                      tops_tensor **sorted_ids, tops_tensor **sorted_payload, tops_error *err);
+/* The same with the rows of any tensor. */
+tops_status ids_sort_rows(const tops_tensor *ids, int64_t largest, const tops_tensor *x,
+                          tops_tensor **sorted_ids, tops_tensor **sorted_rows, tops_error *err);
 
 #endif

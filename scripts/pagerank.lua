@@ -78,7 +78,7 @@ repeat
   local passed = shares:matmul(ranks)
   local previous = ranks
   ranks, iterations = passed + (1 - passed:sum()) / count, iterations + 1
-  -- The change is at most 2 * damping ^ iterations, even where rounding hides that.
+-- The change is at most 2 * damping ^ iterations, even where rounding hides that.
 until (ranks - previous):abs():sum() < TOLERANCE or 2 * damping ^ iterations < TOLERANCE
 
 local best, places = ranks:topk(math.min(top, count))

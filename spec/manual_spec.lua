@@ -12,6 +12,7 @@ local PAGES = {
   "docs/ordering.md",
   "docs/sparse.md",
   "docs/sparse-products.md",
+  "docs/sparse-algebra.md",
   "docs/trees.md",
   "docs/text.md",
 }

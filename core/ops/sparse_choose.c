@@ -103,23 +103,23 @@ static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int
 static tops_status take_entries(const tops_sparse *s, const tops_tensor *ids, int axis,
                                 tops_sparse *taken, tops_error *err)
 {
+    OWNED loose_entries *entries = NULL;
     OWNED offsets *copies = NULL;
-    OWNED tops_tensor *places = NULL, *sources = NULL, *indices = NULL, *values = NULL;
-    OWNED tops_sparse *coo = NULL;
-    TRY(find_places(s, ids, axis, &copies, &places, err));
+    OWNED tops_tensor *sources = NULL;
+    TRY(loose_entries_new(&entries, err));
+    TRY(find_places(s, ids, axis, &copies, &entries->ids[axis], err));
     TRY(offsets_step_ids(copies, dtype_for_ids(copies->count), &sources, err));
     slot_release(&copies);
-    TRY(tops_sparse_to_coo(s, TOPS_INDEX_DEFAULT, &coo, err));
-    TRY(tops_tensor_take(coo->ids, sources, 1, NULL, &indices, err));
-    slot_release(&coo);
-    TRY(elements_gather(s->values, sources, &values, err));
+    for (int other = 0; other < s->sparse_dim; other++) {
+        OWNED tops_tensor *all = NULL;
+        if (other == axis)
+            continue;
+        TRY(sparse_axis_ids(s, other, &all, err));
+        TRY(elements_gather(all, sources, &entries->ids[other], err));
+    }
+    TRY(elements_gather(s->values, sources, &entries->values, err));
     slot_release(&sources);
-
-    id_array cells[TOPS_MAX_AXES] = {0};
-    for (int other = 0; other < s->sparse_dim; other++)
-        cells[other] = ids_from(tensor_ids(indices), other * places->count);
-    cells[axis] = tensor_ids(places);
-    return sparse_collect(taken, cells, values, s->ids->dtype, err);
+    return sparse_collect(taken, entries, s->ids->dtype, err);
 }
 
 tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int axis,

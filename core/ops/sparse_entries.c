@@ -95,23 +95,52 @@ tops_status sparse_adopt(tops_sparse *s, const offsets *rows, const tops_tensor 
     return SHARE(&s->values, values);
 }
 
-tops_status sparse_collect(tops_sparse *s, const id_array *ids, const tops_tensor *values,
-                           tops_dtype id_dtype, tops_error *err)
+tops_status sparse_tagged(const tops_sparse *s, int tag, tops_sparse **out, tops_error *err)
+{
+    OWNED tops_tensor *tags = NULL;
+    TRY(elements_full(s->ids->on, TOPS_INT32, SHAPE(tops_sparse_nnz(s)), integer_scalar(tag), &tags,
+                      err));
+    return tops_sparse_with_values(s, tags, out, err);
+}
+
+static void loose_entries_clear(void *self)
+{
+    loose_entries *entries = self;
+    for (int axis = 0; axis < TOPS_MAX_AXES; axis++)
+        tops_release(entries->ids[axis]);
+    tops_release(entries->values);
+}
+
+tops_status loose_entries_new(loose_entries **out, tops_error *err)
+{
+    return object_new(sizeof **out, loose_entries_clear, out, err);
+}
+
+/* Replaces the ids of batches and rows by rows that count on through the matrices. */
+static tops_status merge_batches(const tops_sparse *csr, tops_tensor **ids, tops_error *err)
+{
+    OWNED tops_tensor *firsts = NULL, *rows = NULL;
+    tops_dtype dtype = dtype_for_ids(sparse_cells(csr).sizes[0]);
+    TRY(ids_map_constant(IDS_MULTIPLY, ids[0], csr->shape.sizes[1], dtype, &firsts, err));
+    TRY(ids_map(IDS_ADD, firsts, ids[1], dtype, &rows, err));
+    REPLACE(ids[0], rows);
+    REPLACE(ids[1], ids[2]);
+    return TOPS_OK;
+}
+
+tops_status sparse_collect(tops_sparse *s, loose_entries *entries, tops_dtype id_dtype,
+                           tops_error *err)
 {
     tops_sparse_options options = {.index_dtype = index_dtype_of(id_dtype)};
-    if (s->format == TOPS_COO || s->sparse_dim == 2)
-        return sparse_canonicalize(s, ids, values, &options, err);
-
-    /* The rows of a batch of CSR count on through its matrices. */
-    OWNED tops_tensor *rows = NULL;
-    int64_t count = values->shape.sizes[0];
-    TRY(tensor_new(values->on, dtype_for_ids(sparse_cells(s).sizes[0]), SHAPE(count), &rows, err));
-    id_array joined = tensor_ids(rows);
-    TRY(RUN(rows->on, map_ids, .dst = joined, .a = ids[0], .constant = s->shape.sizes[1],
-            .count = count, .op = IDS_MULTIPLY));
-    TRY(RUN(rows->on, map_ids, .dst = joined, .a = joined, .b = ids[1], .count = count,
-            .op = IDS_ADD));
-    return sparse_canonicalize(s, (id_array[]){joined, ids[2]}, values, &options, err);
+    tops_tensor **ids = entries->ids;
+    if (s->format == TOPS_CSR && s->sparse_dim == 3)
+        TRY(merge_batches(s, ids, err));
+    if (sparse_cells(s).axes == 2)
+        return sparse_canonicalize_owned(s, &ids[0], &ids[1], &entries->values, &options, err);
+    id_array arrays[TOPS_MAX_AXES] = {0};
+    for (int axis = 0; axis < s->sparse_dim; axis++)
+        arrays[axis] = tensor_ids(ids[axis]);
+    return sparse_canonicalize(s, arrays, entries->values, &options, err);
 }
 
 static tops_status select_rows_and_cols(const tops_sparse *s, const selection *chosen,

@@ -31,9 +31,22 @@ tops_status sparse_row_runs(const tops_sparse *s, offsets **out, tops_error *err
 tops_status sparse_adopt(tops_sparse *s, const offsets *rows, const tops_tensor *ids,
                          const tops_tensor *values, tops_dtype id_dtype, tops_error *err);
 
-/* Fills a blank s from an array of ids for each sparse axis, in any order. Repeats are summed. */
-tops_status sparse_collect(tops_sparse *s, const id_array *ids, const tops_tensor *values,
-                           tops_dtype id_dtype, tops_error *err);
+/* The cells of s without any dense axes, each with one int32 value. */
+tops_status sparse_tagged(const tops_sparse *s, int tag, tops_sparse **out, tops_error *err);
+
+/* Entries in any order: a vector of ids for each sparse axis, and their values. */
+typedef struct {
+    object header;
+    tops_tensor *ids[TOPS_MAX_AXES];
+    tops_tensor *values;
+} loose_entries;
+
+tops_status loose_entries_new(loose_entries **out, tops_error *err);
+
+/* Fills a blank s, summing the entries that repeat. It uses them up, to lower the peak of memory.
+ */
+tops_status sparse_collect(tops_sparse *s, loose_entries *entries, tops_dtype id_dtype,
+                           tops_error *err);
 
 /* The selected entries, each in its cell. */
 tops_status sparse_select(const tops_sparse *s, const selection *chosen, tops_sparse **out,

@@ -102,15 +102,16 @@ static tops_status join_ids(layout plan, int axis, id_array dst, tops_error *err
     return TOPS_OK;
 }
 
-/* Whether the rows of the result are those of CSR parts, one part after another. */
-static bool appends_rows(layout plan, const tops_sparse *whole)
+static bool is_all_csr(layout plan)
 {
-    bool appends = whole->format == TOPS_CSR && plan.from == 0 && plan.to > 0;
-    for (int64_t i = 0; appends && i < plan.count; i++)
-        appends = plan.parts[i]->format == TOPS_CSR;
-    return appends;
+    for (int64_t i = 0; i < plan.count; i++) {
+        if (plan.parts[i]->format != TOPS_CSR)
+            return false;
+    }
+    return true;
 }
 
+/* Gives `whole` the rows of the CSR parts, one part after another. */
 static tops_status append_rows(layout plan, tops_sparse *whole, tops_error *err)
 {
     OWNED tops_tensor *holder = NULL;
@@ -123,34 +124,128 @@ static tops_status append_rows(layout plan, tops_sparse *whole, tops_error *err)
     TRY(join_values(plan, &whole->values, err));
     TRY(sparse_allocate_ids(whole, whole->values->on, joined->total,
                             index_dtype_of(joined->bounds->dtype), err));
-    TRY(join_ids(plan, whole->sparse_dim - 1, tensor_ids(whole->ids), err));
+    int column_axis = plan.parts[0]->sparse_dim - 1 + plan.adds_axis;
+    TRY(join_ids(plan, column_axis, tensor_ids(whole->ids), err));
     return offsets_as(joined, whole->ids->dtype, &whole->rows, err);
+}
+
+/* Makes each row of `whole` from that row of every CSR part in turn. */
+static tops_status lengthen_rows(layout plan, tops_sparse *whole, tops_error *err)
+{
+    OWNED tops_sparse *tall = NULL, *woven = NULL;
+    coordinates grid = sparse_cells(whole);
+    int64_t rows = grid.sizes[0], pieces = plan.count * rows;
+    TRY(sparse_blank(TOPS_CSR, SHAPE(pieces, grid.sizes[1]), 2, &tall, err));
+    TRY(append_rows(plan, tall, err));
+
+    OWNED tops_tensor *all = NULL, *order = NULL, *bounds = NULL;
+    TRY(ids_range(tall->ids->on, dtype_for_ids(pieces), pieces, 1, &all, err));
+    TRY(tensor_new(all->on, all->dtype, SHAPE(rows, plan.count), &order, err));
+    TRY(elements_copy_strided(order, all, 0, (int64_t[]){1, rows}, err));
+    slot_release(&all);
+    TRY(tensor_view(order, 0, order->dtype, SHAPE(pieces), &all, err));
+    TRY(tops_sparse_take(tall, all, 0, &woven, err));
+
+    OWNED offsets *merged = NULL;
+    TRY(tensor_new_rows(woven->rows->bounds, rows + 1, &bounds, err));
+    TRY(elements_copy_strided(bounds, woven->rows->bounds, 0, &plan.count, err));
+    TRY(offsets_adopt(bounds, woven->rows->total, &merged, err));
+    return sparse_adopt(whole, merged, woven->ids, woven->values, woven->ids->dtype, err);
 }
 
 static tops_status merge_entries(layout plan, tops_sparse *whole, tops_error *err)
 {
-    OWNED tops_tensor *values = NULL, *indices = NULL;
-    tops_dtype widest = TOPS_INT32, dtype;
+    OWNED loose_entries *entries = NULL;
+    TRY(loose_entries_new(&entries, err));
+    TRY(join_values(plan, &entries->values, err));
+    for (int axis = 0; axis < whole->sparse_dim; axis++) {
+        TRY(tensor_new(entries->values->on, dtype_for_ids(whole->shape.sizes[axis]),
+                       SHAPE(entries->values->shape.sizes[0]), &entries->ids[axis], err));
+        TRY(join_ids(plan, axis, tensor_ids(entries->ids[axis]), err));
+    }
+    tops_dtype widest = TOPS_INT32;
     for (int64_t i = 0; i < plan.count; i++)
         widest = dtype_promote(widest, plan.parts[i]->ids->dtype);
-    TRY(join_values(plan, &values, err));
-    int64_t count = values->shape.sizes[0];
-    TRY(sparse_index_dtype(whole, count, TOPS_INDEX_DEFAULT, &dtype, err));
-    TRY(tensor_new(values->on, dtype, SHAPE(whole->sparse_dim, count), &indices, err));
-    id_array ids[TOPS_MAX_AXES] = {0};
-    for (int axis = 0; axis < whole->sparse_dim; axis++) {
-        ids[axis] = ids_from(tensor_ids(indices), axis * count);
-        TRY(join_ids(plan, axis, ids[axis], err));
-    }
-    return sparse_collect(whole, ids, values, widest, err);
+    return sparse_collect(whole, entries, widest, err);
 }
 
+/* CSR parts whose rows stay in one piece need no sort. */
 static tops_status join(layout plan, tops_sparse **out, tops_error *err)
 {
     OWNED tops_sparse *whole = NULL;
     TRY(blank_for(plan, &whole, err));
-    TRY((appends_rows(plan, whole) ? append_rows : merge_entries)(plan, whole, err));
+    bool has_rows = whole->format == TOPS_CSR && is_all_csr(plan);
+    if (has_rows && follows_along(plan, 0))
+        TRY(append_rows(plan, whole, err));
+    else if (has_rows && !plan.adds_axis && plan.from == whole->sparse_dim - 1)
+        TRY(lengthen_rows(plan, whole, err));
+    else
+        TRY(merge_entries(plan, whole, err));
     return GIVE(out, whole);
+}
+
+/* The cells that any part stores, each with the value NONE. */
+static tops_status unite_cells(layout plan, tops_sparse **out, tops_error *err)
+{
+    OWNED tops_sparse *cells = NULL;
+    TRY(sparse_tagged(plan.parts[0], 0, &cells, err));
+    for (int64_t i = 1; i < plan.count; i++) {
+        OWNED tops_sparse *part = NULL, *more = NULL;
+        TRY(sparse_tagged(plan.parts[i], 0, &part, err));
+        TRY(sparse_overlay(cells, part, &more, err));
+        REPLACE(cells, more);
+    }
+    OWNED tops_tensor *nones = NULL;
+    TRY(elements_full(cells->ids->on, cells->ids->dtype, &cells->values->shape,
+                      integer_scalar(NONE), &nones, err));
+    return tops_sparse_with_values(cells, nones, out, err);
+}
+
+/* The part's slice in each of the cells, or zeros. Counting its entries from 1 makes their sums
+ * with NONE their positions. */
+static tops_status slices_in(const tops_sparse *cells, const tops_sparse *part, tops_tensor **out,
+                             tops_error *err)
+{
+    OWNED tops_tensor *range = NULL, *numbers = NULL;
+    OWNED tops_sparse *numbered = NULL, *positions = NULL;
+    int64_t nnz = tops_sparse_nnz(part);
+    TRY(ids_range(part->ids->on, cells->values->dtype, nnz + 1, 1, &range, err));
+    TRY(tensor_rows(range, 1, nnz + 1, &numbers, err));
+    TRY(tops_sparse_with_values(part, numbers, &numbered, err));
+    TRY(sparse_overlay(cells, numbered, &positions, err));
+    return tops_tensor_take(part->values, positions->values, 0, &(tops_scalar){0}, out, err);
+}
+
+typedef struct {
+    object header;
+    int64_t count;
+    tops_tensor *at[];
+} tensor_list;
+
+static void tensor_list_clear(void *self)
+{
+    tensor_list *list = self;
+    for (int64_t i = 0; i < list->count; i++)
+        tops_release(list->at[i]);
+}
+
+static tops_status join_slices(layout plan, tops_sparse **out, tops_error *err)
+{
+    OWNED tops_sparse *cells = NULL;
+    OWNED tensor_list *slices = NULL;
+    OWNED tops_tensor *values = NULL;
+    for (int64_t i = 1; i < plan.count; i++)
+        TRY(check_part(plan, i, err));
+    TRY(unite_cells(plan, &cells, err));
+    TRY(object_new(sizeof *slices + (size_t)plan.count * sizeof(void *), tensor_list_clear, &slices,
+                   err));
+    slices->count = plan.count;
+    for (int64_t i = 0; i < plan.count; i++)
+        TRY(slices_in(cells, plan.parts[i], &slices->at[i], err));
+    TRY((plan.adds_axis ? tops_tensor_stack
+                        : tops_tensor_concat)((const tops_tensor *const *)slices->at, plan.count,
+                                              plan.from - cells->sparse_dim + 1, &values, err));
+    return tops_sparse_with_values(cells, values, out, err);
 }
 
 static tops_status join_along(const tops_sparse *const *parts, int64_t count, int axis,
@@ -158,10 +253,8 @@ static tops_status join_along(const tops_sparse *const *parts, int64_t count, in
 {
     REQUIRE(count > 0, "there must be at least one part");
     TRY(shape_axis(parts[0]->shape.ndim + adds_axis, &axis, err));
-    REQUIRE(axis < parts[0]->sparse_dim + adds_axis,
-            "axis %d is dense, as sparse_dim is %d; sparse tensors join only along sparse axes",
-            axis, parts[0]->sparse_dim);
-    return join((layout){parts, count, axis, axis + 1, adds_axis}, out, err);
+    layout plan = {parts, count, axis, axis + 1, adds_axis};
+    return (axis < parts[0]->sparse_dim + adds_axis ? join : join_slices)(plan, out, err);
 }
 
 tops_status tops_sparse_concat(const tops_sparse *const *parts, int64_t count, int axis,

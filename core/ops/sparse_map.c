@@ -42,12 +42,13 @@ static tops_status add(tops_op op, const tops_sparse *a, const tops_sparse *b, t
 /* Which operands store a cell. Where they meet, the tags add up. */
 enum { IN_FIRST = 1, IN_SECOND = 2, IN_BOTH = IN_FIRST + IN_SECOND };
 
-static tops_status tagged(const tops_sparse *s, int tag, tops_sparse **out, tops_error *err)
+static tops_status tag_cells(const tops_sparse *a, const tops_sparse *b, tops_sparse **out,
+                             tops_error *err)
 {
-    OWNED tops_tensor *tags = NULL;
-    TRY(elements_full(s->ids->on, TOPS_INT32, SHAPE(tops_sparse_nnz(s)), integer_scalar(tag), &tags,
-                      err));
-    return tops_sparse_with_values(s, tags, out, err);
+    OWNED tops_sparse *first = NULL, *second = NULL;
+    TRY(sparse_tagged(a, IN_FIRST, &first, err));
+    TRY(sparse_tagged(b, IN_SECOND, &second, err));
+    return sparse_overlay(first, second, out, err);
 }
 
 /* An operand's values in the cells that both store. Its entries keep their order among the tags. */
@@ -64,12 +65,9 @@ static tops_status values_in_both(const tops_tensor *values, const tops_tensor *
 static tops_status multiply(const tops_sparse *a, const tops_sparse *b, tops_sparse **out,
                             tops_error *err)
 {
-    OWNED tops_sparse *first = NULL, *second = NULL, *either = NULL, *both = NULL;
-    TRY(tagged(a, IN_FIRST, &first, err));
-    TRY(tagged(b, IN_SECOND, &second, err));
-    TRY(sparse_overlay(first, second, &either, err));
-
+    OWNED tops_sparse *either = NULL, *both = NULL;
     OWNED tops_tensor *in_both = NULL, *left = NULL, *right = NULL, *products = NULL;
+    TRY(tag_cells(a, b, &either, err));
     TRY(map_number(TOPS_EQ, either->values, integer_scalar(IN_BOTH), &in_both, err));
     TRY(sparse_compress(either, in_both, &both, err));
     TRY(values_in_both(a->values, either->values, in_both, IN_SECOND, &left, err));

@@ -10,15 +10,15 @@ static tops_status sum_sparse_axis(const tops_sparse *s, int axis, const tops_sh
     if (is_last && s->format == TOPS_CSR)
         return fold_segments(s->values, s->rows, TOPS_SUM, (fold_options){0}, out, err);
 
-    OWNED tops_tensor *cells = NULL;
-    OWNED offsets *rows = NULL;
+    OWNED tops_tensor *cells = NULL, *sorted_cells = NULL, *sorted = NULL;
+    OWNED offsets *runs = NULL;
     int64_t count = shape_product(grid, 0, s->sparse_dim);
     TRY(sparse_positions_in(s, grid, &cells, err));
     if (!is_last)
-        return tops_tensor_scatter(s->values, cells, count, &(tops_reduction){TOPS_SUM}, NULL, out,
-                                   err);
-    TRY(offsets_from_ids(cells, count, dtype_for_ids(cells->count), &rows, err));
-    return fold_segments(s->values, rows, TOPS_SUM, (fold_options){0}, out, err);
+        TRY(ids_sort_rows(cells, count - 1, s->values, &sorted_cells, &sorted, err));
+    TRY(offsets_from_ids(is_last ? cells : sorted_cells, count, dtype_for_ids(cells->count), &runs,
+                         err));
+    return fold_segments(is_last ? s->values : sorted, runs, TOPS_SUM, (fold_options){0}, out, err);
 }
 
 static tops_status sum_dense_axis(const tops_sparse *s, int axis, tops_tensor **out,

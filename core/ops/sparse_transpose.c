@@ -37,28 +37,21 @@ static bool is_half_a_pair(const tops_tensor *x)
     return x->shape.ndim == 1 && tops_dtype_bytes(x->dtype) == sizeof(int32_t);
 }
 
-/* Replaces the keys, which are under `size`, the rows and the values, in the order of the keys.
- * What cannot ride along follows the entries' old positions. */
+/* Replaces the keys, which are under `size`, the rows and the values, in the order of the keys. */
 static tops_status sort_entries(tops_tensor **keys, int64_t size, tops_tensor **rows,
                                 tops_tensor **values, tops_error *err)
 {
     if (is_half_a_pair(*rows) && is_half_a_pair(*values))
         return sort_with_pair(keys, size, rows, values, err);
 
-    OWNED tops_tensor *order = NULL, *sorted_keys = NULL, *sorted = NULL;
-    int64_t count = (*keys)->count;
-    TRY(ids_range((*keys)->on, dtype_for_ids(count), count, 1, &order, err));
-    if (is_half_a_pair(*rows) && is_half_a_pair(order)) {
-        TRY(sort_with_pair(keys, size, rows, &order, err));
-    } else {
-        TRY(ids_sort(*keys, size - 1, order, &sorted_keys, &sorted, err));
-        REPLACE(*keys, sorted_keys);
-        REPLACE(order, sorted);
-        TRY(elements_gather(*rows, order, &sorted, err));
-        REPLACE(*rows, sorted);
-    }
-    TRY(elements_gather(*values, order, &sorted, err));
+    /* A second sort costs less than gathering the rows and the values would. */
+    OWNED tops_tensor *sorted_keys = NULL, *sorted = NULL;
+    TRY(ids_sort_rows(*keys, size - 1, *values, &sorted_keys, &sorted, err));
     REPLACE(*values, sorted);
+    slot_release(&sorted_keys);
+    TRY(ids_sort(*keys, size - 1, *rows, &sorted_keys, &sorted, err));
+    REPLACE(*rows, sorted);
+    REPLACE(*keys, sorted_keys);
     return TOPS_OK;
 }
 
@@ -102,19 +95,16 @@ static tops_status swap_rows_and_columns(const tops_sparse *s, tops_sparse *turn
 static tops_status permute(const tops_sparse *s, const int *order, tops_sparse *turned,
                            tops_error *err)
 {
-    OWNED tops_sparse *coo = NULL;
-    TRY(tops_sparse_to_coo(s, TOPS_INDEX_DEFAULT, &coo, err));
-    coordinates cells = sparse_cells(coo);
-    id_array ids[TOPS_MAX_AXES] = {0};
+    OWNED loose_entries *entries = NULL;
+    TRY(loose_entries_new(&entries, err));
     for (int axis = 0; axis < s->sparse_dim; axis++)
-        ids[axis] = cells.ids[order[axis]];
-
-    OWNED tops_tensor *values = NULL;
+        TRY(sparse_axis_ids(s, order[axis], &entries->ids[axis], err));
     int value_order[TOPS_MAX_AXES] = {0};
     for (int axis = s->sparse_dim; axis < s->shape.ndim; axis++)
         value_order[axis - s->sparse_dim + 1] = order[axis] - s->sparse_dim + 1;
-    TRY(tops_tensor_transpose(s->values, value_order, s->values->shape.ndim, &values, err));
-    return sparse_collect(turned, ids, values, s->ids->dtype, err);
+    TRY(tops_tensor_transpose(s->values, value_order, s->values->shape.ndim, &entries->values,
+                              err));
+    return sparse_collect(turned, entries, s->ids->dtype, err);
 }
 
 static tops_status check_order(const tops_sparse *s, const int *axes, int axis_count, int *order,

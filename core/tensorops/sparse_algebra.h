@@ -58,7 +58,7 @@ tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int a
 tops_status tops_sparse_rows(const tops_sparse *s, int64_t start, int64_t stop, tops_sparse **out,
                              tops_error *err);
 
-/* ---- Join parts of one dtype, along sparse axes ---- */
+/* ---- Join parts of one dtype. Along a dense axis, a slice that a part lacks is zeros. ---- */
 
 tops_status tops_sparse_concat(const tops_sparse *const *parts, int64_t count, int axis,
                                tops_sparse **out, tops_error *err);

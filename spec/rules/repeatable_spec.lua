@@ -47,6 +47,10 @@ local JOBS = {
     local s = ids(90000, 2, 1, device):reshape({ 300, 300 }):to_csr()
     return s:sampled_matmul(noise({ 300, 70 }, device), noise({ 70, 300 }, device)).values
   end,
+  ["sums of sparse columns"] = function(device)
+    local rows, cols = ids(300000, 2 ^ 20, 1, device), ids(300000, 4, 2, device)
+    return T.sparse.from_edges(rows, cols, { values = noise({ 300000 }, device) }):sum(0)
+  end,
   ["dense to COO"] = function(device)
     return ids(600000, 2, 1, device):reshape({ 600, 1000 }):to_coo().indices
   end,

@@ -102,7 +102,7 @@ local function check_dense(entries, shape, actual)
 end
 
 -- Each gets a tensor, the number of its sparse axes, and a way to draw another of some shape.
-local ANY, MATRICES, SMALL, SMALL_MATRICES = {}, {}, {}, {}
+local ANY, MATRICES, SMALL, SMALL_MATRICES, SMALL_HYBRIDS = {}, {}, {}, {}, {}
 
 function ANY.transposes_any_axes(random, a, axes)
   local sparse_order, dense_order = random:permutation(axes), random:permutation(#a.shape - axes)
@@ -212,6 +212,17 @@ function ANY.concatenates(random, a, axes, another)
   end
 end
 
+function SMALL_HYBRIDS.joins_along_dense_axes(_, a, axes, another)
+  for axis = axes + 1, #a.shape do
+    local b, c = another(with_size(a.shape, axis, 4)), another(a.shape)
+    local longer, deeper = T.concat({ a.s, b.s, c.s }, axis - 1), T.stack({ a.s, c.s }, axis)
+    local x, y, z = a.s:to_dense(), b.s:to_dense(), c.s:to_dense()
+    assert.same_bits(T.concat({ x, y, z }, axis - 1), longer:to_dense())
+    assert.same_bits(T.stack({ x, z }, axis), deeper:to_dense())
+    matrices.assert_canonical(longer)
+  end
+end
+
 function ANY.stacks(_, a, axes, another)
   for axis = 1, axes + 1 do
     local b, shape = another(a.shape), { unpack(a.shape) }
@@ -235,6 +246,7 @@ local function properties_of(layout)
     [MATRICES] = has_matrices,
     [SMALL] = is_small,
     [SMALL_MATRICES] = is_small and has_matrices,
+    [SMALL_HYBRIDS] = is_small and layout.dense ~= nil,
   }
   local properties = {}
   for group, applies in pairs(groups) do
@@ -252,7 +264,8 @@ for number, layout in ipairs(LAYOUTS) do
         it(name, function()
           local random = support.random(number)
           for round = 1, ROUNDS do
-            local options = { dtype = random:pick({ "int32", "float32", "float64" }), device = device }
+            local options =
+              { dtype = random:pick({ "int32", "float32", "float64" }), device = device }
             local function another(shape)
               return draw(random, layout, shape, options)
             end
