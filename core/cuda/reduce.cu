@@ -1,6 +1,6 @@
 /* reduce_segments. Each stretch folds its pieces, and then the segments that were cut are joined.
  */
-#include "cuda/stretches.cuh"
+#include "cuda/products.cuh"
 
 namespace
 {
@@ -264,7 +264,12 @@ tops_status fold_as(processor *on, folding<Fold> f, scratch<char> &heads, tops_e
     return with_note(on, f.job.first_bad, err, [&](first_noted *bad) {
         f.bad = bad;
         bool gathers = f.job.terms.ids.data || f.job.terms.weights;
-        TRY(gathers ? fold_pieces<Fold::MAY_GATHER>(on, f, err) : fold_pieces<false>(on, f, err));
+        if (is_float_product(&f.job))
+            TRY(multiply_pieces(on, f.job, f.table, f.heads, f.tails, err));
+        else if (gathers)
+            TRY(fold_pieces<Fold::MAY_GATHER>(on, f, err));
+        else
+            TRY(fold_pieces<false>(on, f, err));
         return path.cuts_segments ? join_pieces(on, f, err) : TOPS_OK;
     });
 }
