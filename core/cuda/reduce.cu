@@ -1,6 +1,7 @@
 /* reduce_segments. Each stretch folds its pieces, and then the segments that were cut are joined.
  */
 #include "cuda/products.cuh"
+#include "cuda/search.cuh"
 
 namespace
 {
@@ -294,8 +295,15 @@ tops_status find_stretches(processor *on, const fold_terms &terms, scratch<int64
     TRY(memory.allocate(path.stretches + 1, err));
     int64_t *befores = memory.data();
     table->befores = befores;
-    return for_each(on, path.stretches + 1, err,
-                    [=] __device__(int64_t i) { befores[i] = segments_before(&path, i); });
+    if (terms.width > 1)
+        return for_each(on, path.stretches + 1, err,
+                        [=] __device__(int64_t i) { befores[i] = segments_before(&path, i); });
+    /* Staged stretches are few, so their searches take as long as the steps of one. */
+    return search_each(on, path.stretches + 1, befores, err, [=] __device__(int64_t i) {
+        return team_search(0, path.of.count, [&](int64_t segment) {
+            return id_at(path.of.bounds, segment + 1) + segment < i * path.places;
+        });
+    });
 }
 
 tops_status fold_stretches(processor *on, const reduce_segments_job &job,
