@@ -1,5 +1,6 @@
 /* reduce_segments. Each stretch folds its pieces, and then the segments that were cut are joined.
  */
+#include "cuda/cusparse.cuh"
 #include "cuda/products.cuh"
 #include "cuda/search.cuh"
 
@@ -334,6 +335,8 @@ tops_status cuda_reduce_segments(processor *on, const reduce_segments_job &job, 
         *job.first_bad = NONE;
     if (job.terms.of.count == 0 || job.terms.width == 0)
         return TOPS_OK;
+    if (suits_cusparse(job))
+        return multiply_by_cusparse(on, job, err);
     scratch<int64_t> befores(on);
     scratch<char> heads(on);
     stretch_table table;
