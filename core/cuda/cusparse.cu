@@ -1,6 +1,7 @@
 /* cuSPARSE is loaded on first use. */
 #include "cuda/cusparse.cuh"
 
+#include "cuda/trial.cuh"
 #include "cuda/vectors.cuh"
 #include "primitives/products.h"
 
@@ -23,6 +24,8 @@ namespace
     X(cusparseCreateDnMat)                                                                         \
     X(cusparseDestroyDnMat)                                                                        \
     X(cusparseSpMV_bufferSize)                                                                     \
+    X(cusparseSpMV_preprocess)                                                                     \
+    X(cusparseSpMM_preprocess)                                                                     \
     X(cusparseSpMV)                                                                                \
     X(cusparseSpMM_bufferSize)                                                                     \
     X(cusparseSpMM)
@@ -72,6 +75,33 @@ struct call {
     cusparseDnVecDescr_t vectors[2] = {};
     cusparseDnMatDescr_t matrices[2] = {};
 
+    /* What keeping the descriptor and a preprocessed buffer with the matrix would gain. It leaks,
+     * and knows a matrix only by its address and sizes, so it serves a timing and nothing else. */
+    template <typename Run, typename Preprocess, typename Multiply>
+    tops_status run_kept(Run run, Preprocess preprocess, Multiply multiply, size_t bytes,
+                         tops_error *err)
+    {
+        static struct {
+            const void *ids;
+            int64_t total, width;
+            cusparseConstSpMatDescr_t matrix;
+            void *buffer;
+        } kept;
+        const fold_terms &terms = job.terms;
+        if (kept.ids != terms.ids.data || kept.total != terms.of.total ||
+            kept.width != terms.width) {
+            kept = {terms.ids.data, terms.of.total, terms.width, matrix, nullptr};
+            CUDA_TRY(cudaMalloc(&kept.buffer, bytes + 16));
+            TRY(run(preprocess, kept.buffer));
+        } else {
+            library.cusparseDestroySpMat(matrix);
+            matrix = kept.matrix;
+        }
+        tops_status status = run(multiply, kept.buffer);
+        matrix = nullptr;
+        return status;
+    }
+
     ~call()
     {
         if (matrix)
@@ -96,6 +126,8 @@ struct call {
         };
         size_t bytes;
         TRY(run(library.cusparseSpMV_bufferSize, &bytes));
+        if (trial_is(job.terms.width, "cusparse-kept"))
+            return run_kept(run, library.cusparseSpMV_preprocess, library.cusparseSpMV, bytes, err);
         TRY(work.allocate((int64_t)bytes, err));
         return run(library.cusparseSpMV, work.data());
     }
@@ -116,6 +148,8 @@ struct call {
         };
         size_t bytes;
         TRY(run(library.cusparseSpMM_bufferSize, &bytes));
+        if (trial_is(job.terms.width, "cusparse-kept"))
+            return run_kept(run, library.cusparseSpMM_preprocess, library.cusparseSpMM, bytes, err);
         TRY(work.allocate((int64_t)bytes, err));
         return run(library.cusparseSpMM, work.data());
     }

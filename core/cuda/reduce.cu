@@ -3,6 +3,7 @@
 #include "cuda/cusparse.cuh"
 #include "cuda/products.cuh"
 #include "cuda/search.cuh"
+#include "cuda/trial.cuh"
 
 namespace
 {
@@ -266,7 +267,7 @@ tops_status fold_as(processor *on, folding<Fold> f, scratch<char> &heads, tops_e
     return with_note(on, f.job.first_bad, err, [&](first_noted *bad) {
         f.bad = bad;
         bool gathers = f.job.terms.ids.data || f.job.terms.weights;
-        if (is_float_product(&f.job))
+        if (is_float_product(&f.job) && !trial_is(f.job.terms.width, "general"))
             TRY(multiply_pieces(on, f.job, f.table, f.heads, f.tails, err));
         else if (gathers)
             TRY(fold_pieces<Fold::MAY_GATHER>(on, f, err));
@@ -281,7 +282,8 @@ int64_t places_to_walk(const fold_terms &terms)
 {
     constexpr int64_t SHORTEST = 32, LONGEST = 256, ENOUGH_WALKS = 1 << 21;
     int64_t places = (terms.of.total + terms.of.count) / divide_up(ENOUGH_WALKS, terms.width);
-    return least(greatest(places, SHORTEST), LONGEST);
+    int64_t longer = trial_is(terms.width, "ours2") ? 4 : trial_is(terms.width, "ours3") ? 2 : 1;
+    return least(greatest(places, SHORTEST), LONGEST * longer);
 }
 
 } // namespace
@@ -335,7 +337,8 @@ tops_status cuda_reduce_segments(processor *on, const reduce_segments_job &job, 
         *job.first_bad = NONE;
     if (job.terms.of.count == 0 || job.terms.width == 0)
         return TOPS_OK;
-    if (suits_cusparse(job))
+    if (suits_cusparse(job) &&
+        (trial_is(job.terms.width, "cusparse") || trial_is(job.terms.width, "cusparse-kept")))
         return multiply_by_cusparse(on, job, err);
     scratch<int64_t> befores(on);
     scratch<char> heads(on);
