@@ -7,7 +7,7 @@ import numpy as np
 
 def save(value, path):
     """Saves an array, or a sparse matrix of SciPy's, and gives the name of its file."""
-    if not hasattr(value, "nnz"):
+    if not hasattr(value, "tocsr"):
         np.save(path, np.asarray(value))
         return f"{path.name}.npy"
     from scipy import sparse
