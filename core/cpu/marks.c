@@ -1,24 +1,9 @@
 /* Choosing items with a bit each, and packing those chosen. */
 #include "cpu/bytes.h"
+#include "cpu/flags.h"
 #include "cpu/primitives.h"
 
 enum { TILE_WORDS = MARK_TILE / MARK_WORD };
-
-/* A bit from each of MARK_WORD flags, which are 0 or 1. */
-INLINE uint64_t pack_flags(const uint8_t *flags)
-{
-    uint64_t word = 0;
-#ifdef __x86_64__
-    for (int at = 0; at < MARK_WORD; at += 16) {
-        __m128i top_bits = _mm_slli_epi16(_mm_loadu_si128((const void *)(flags + at)), 7);
-        word |= (uint64_t)_mm_movemask_epi8(top_bits) << at;
-    }
-#else
-    for (int at = 0; at < MARK_WORD; at++)
-        word |= (uint64_t)flags[at] << at;
-#endif
-    return word;
-}
 
 INLINE void count_marks_tile(const void *context, tile part)
 {

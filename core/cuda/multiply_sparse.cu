@@ -35,18 +35,13 @@ struct product_pass {
     int32_t *lengths;
 };
 
-__device__ int64_t terms_in(const sparse_factors &of, int64_t row)
-{
-    return of.term_bounds[row + 1] - of.term_bounds[row];
-}
-
 template <typename T>
 __device__ int longest_possible(const multiply_sparse_job &job, int64_t row)
 {
     if constexpr (has_values<T>)
         return (int)(id_at(job.bounds, row + 1) - id_at(job.bounds, row));
     else
-        return (int)least(terms_in(job.of, row), job.of.columns);
+        return (int)least(terms_in(&job.of, row), job.of.columns);
 }
 
 template <typename T>
@@ -102,7 +97,7 @@ __global__ void __launch_bounds__(THREADS)
     if (row >= of.rows)
         return;
     entry_span entries = row_span(of.a_bounds, row);
-    if (entries.end - entries.begin <= MERGED_ENTRIES && terms_in(of, row) <= MERGED_TERMS)
+    if (entries.end - entries.begin <= MERGED_ENTRIES && terms_in(&of, row) <= MERGED_TERMS)
         return merge_row<T>(pass, row, entries);
     int length = longest_possible<T>(pass.job, row);
     int chosen = (length > tables<T>::WARP_SLOTS / 2) + (length > tables<T>::BLOCK_SLOTS / 2);

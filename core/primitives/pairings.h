@@ -53,6 +53,11 @@ PORTABLE entry_span row_span(id_array bounds, int64_t row)
     return span;
 }
 
+PORTABLE int64_t terms_in(const sparse_factors *of, int64_t row)
+{
+    return of->term_bounds[row + 1] - of->term_bounds[row];
+}
+
 /* The entries of b that an entry of a multiplies. */
 PORTABLE entry_span paired_span(const sparse_factors *of, int64_t a_entry)
 {
