@@ -1,4 +1,5 @@
-/* The lengths of the rows of a sparse product. Each thread stamps the columns that a row reaches. */
+/* The lengths of the rows of a sparse product. Each thread stamps the columns that a row reaches.
+ */
 #include "cpu/product_rows.h"
 
 typedef struct {

@@ -7,7 +7,8 @@ enum {
     /* So few terms need no dense row: their columns are all compared, a vector at a time. */
     FEW_TERMS = 64,
     LANES = 16,
-    /* The columns of more are flagged in a tree, where a flag stands for a block of the level below. */
+    /* The columns of more are flagged in a tree, where a flag stands for a block of the level
+       below. */
     LEVELS = 3,
     BLOCK_BITS = 6,
     /* A block's flags are listed this many at a time, which may write past the last. */

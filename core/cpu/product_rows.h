@@ -40,7 +40,7 @@ INLINE int64_t row_from(const sparse_factors *of, int64_t work)
 
 /* Runs a kernel whose rows are points in the work. `memory` is a member of its context. */
 static inline tops_status share_work(processor *on, const sparse_factors *of, worker_memory *memory,
-                              kernel *run, const void *context, tops_error *err)
+                                     kernel *run, const void *context, tops_error *err)
 {
     int64_t work = work_before(of, of->rows);
     tiling grid = tile_every(work, TILE_WORK, STEP_BYTES);

@@ -7,8 +7,9 @@ enum {
     /* Primitives take memory by the column, so more columns than this an entry are renumbered. */
     COLUMNS_PER_ENTRY = 4,
     FEW_COLUMNS = 1 << 16,
-    /* A product that may not fit is measured in so many parts, to stop at the first too many. */
-    CAUTIOUS_PARTS = 64,
+    /* A product that may not fit is measured in parts that start so small, and grow by a share. */
+    FIRST_PART_ROWS = 256,
+    PART_GROWTH = 4,
 };
 
 tops_status factor_check(const tops_sparse *s, const char *name, tops_error *err)
@@ -20,20 +21,6 @@ tops_status factor_check(const tops_sparse *s, const char *name, tops_error *err
             "%s must have no dense axes, but is a hybrid COO with sparse_dim %d of %d axes", name,
             s->sparse_dim, s->shape.ndim);
     return TOPS_OK;
-}
-
-tops_status factor_ids(const tops_sparse *s, int axis, tops_tensor **out, tops_error *err)
-{
-    if (s->format == TOPS_COO)
-        return tops_tensor_at(s->ids, s->sparse_dim + axis, out, err);
-    if (axis == -1)
-        return SHARE(out, s->ids);
-    OWNED tops_tensor *rows = NULL;
-    TRY(offsets_step_ids(s->rows, dtype_for_ids(s->rows->count), &rows, err));
-    if (s->shape.ndim == 2)
-        return GIVE(out, rows);
-    return ids_map_constant(axis == -2 ? IDS_REMAINDER : IDS_DIVIDE, rows, s->shape.sizes[1],
-                            rows->dtype, out, err);
 }
 
 tops_status factor_join_ids(const tops_tensor *batches, int64_t count, const tops_tensor *ids,
@@ -77,46 +64,43 @@ static tops_status count_terms(factor_rows a, factor_rows b, offsets **out, tops
                                 out, err);
 }
 
-/* How many entries would take all the device's memory. */
+/* How many entries would take all the device's memory. A COO's ids are made from three more. */
 static int64_t most_entries(const tops_sparse *product, const processor *on, tops_dtype dtype)
 {
-    int id_arrays = product->format == TOPS_COO ? product->sparse_dim + 1 : 1;
+    int id_arrays = product->format == TOPS_COO ? product->sparse_dim + 3 : 1;
     int64_t most = on->capacity / (tops_dtype_bytes(dtype) + id_arrays * 4);
     if (most <= INT32_MAX)
         return most;
     return greatest(on->capacity / (tops_dtype_bytes(dtype) + id_arrays * 8), INT32_MAX);
 }
 
-static tops_status check_room(const tops_sparse *product, const tops_tensor *lengths, int64_t most,
-                              tops_error *err)
+static tops_status check_room(const tops_tensor *lengths, int64_t most, tops_error *err)
 {
     id_summary summary;
     TRY(ids_summarize(lengths, 0, INT32_MAX, &summary, err));
     REQUIRE(summary.sum <= most,
-            "the product of shape %s fills in: it has at least %" PRId64
-            " entries, but all the memory of %s holds %" PRId64,
-            shape_phrase(&product->shape).text, summary.sum, lengths->on->name, most);
+            "the product fills in: it has at least %" PRId64
+            " entries, but all the memory of %s has room for %" PRId64,
+            summary.sum, lengths->on->name, most);
     return TOPS_OK;
 }
 
 /* A row is at least as long as any row of b that it names, which refuses most products at once.
  * Those lengths then give way to the true ones. */
 static tops_status measure_cautiously(factor_rows a, factor_rows b, sparse_factors all,
-                                      const tops_sparse *product, int64_t most, tops_tensor **out,
-                                      tops_error *err)
+                                      int64_t most, tops_tensor **out, tops_error *err)
 {
     OWNED tops_tensor *lengths = NULL;
     TRY(fold_paired_lengths(a, b, TOPS_MAX, &lengths, err));
-    TRY(check_room(product, lengths, most, err));
-    int64_t part_rows = divide_up(all.rows, CAUTIOUS_PARTS);
-    for (int64_t first = 0; first < all.rows; first += part_rows) {
-        sparse_factors part = all;
-        part.rows = least(part_rows, all.rows - first);
+    TRY(check_room(lengths, most, err));
+    sparse_factors part = all;
+    for (int64_t first = 0; first < all.rows; first += part.rows) {
+        part.rows = least(FIRST_PART_ROWS + first / PART_GROWTH, all.rows - first);
         part.a_bounds = ids_from(all.a_bounds, first);
-        part.term_bounds += first;
+        part.term_bounds = all.term_bounds + first;
         TRY(RUN(lengths->on, measure_product, .lengths = (int32_t *)lengths->data + first,
                 .of = part));
-        TRY(check_room(product, lengths, most, err));
+        TRY(check_room(lengths, most, err));
     }
     return GIVE(out, lengths);
 }
@@ -175,7 +159,7 @@ tops_status factor_multiply(factor_rows a, factor_rows b, tops_index_dtype index
     if (terms->total <= most || of.rows <= most / columns)
         TRY(measure(on, of, &lengths, err));
     else
-        TRY(measure_cautiously(a, b, of, product, most, &lengths, err));
+        TRY(measure_cautiously(a, b, of, most, &lengths, err));
     TRY(offsets_from_lengths(lengths, "the rows' lengths", on, NONE, index_dtype, &measured, err));
     TRY(sparse_index_dtype(product, measured->total, index_dtype, &ids, err));
     TRY(offsets_as(measured, ids, rows, err));

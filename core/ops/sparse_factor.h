@@ -2,7 +2,7 @@
 #ifndef TOPS_OPS_SPARSE_FACTOR_H
 #define TOPS_OPS_SPARSE_FACTOR_H
 
-#include "ops/sparse.h"
+#include "ops/sparse_entries.h"
 
 /* Refuses all but a matrix or a batch of them. Messages call it `name`. */
 tops_status factor_check(const tops_sparse *s, const char *name, tops_error *err);
@@ -22,7 +22,11 @@ static inline int64_t factor_batches(const tops_shape *shape)
 }
 
 /* The id of each entry along an axis, which counts from the last: -1, -2 or -3. */
-tops_status factor_ids(const tops_sparse *s, int axis, tops_tensor **out, tops_error *err);
+static inline tops_status factor_ids(const tops_sparse *s, int axis, tops_tensor **out,
+                                     tops_error *err)
+{
+    return sparse_axis_ids(s, s->sparse_dim + axis, out, err);
+}
 
 /* batches[i] x size + ids[i], for batches under `count`. The caller knows that these fit int64. */
 tops_status factor_join_ids(const tops_tensor *batches, int64_t count, const tops_tensor *ids,
@@ -35,7 +39,7 @@ typedef struct {
 } factor_rows;
 
 /* Multiplies a, whose columns name rows of b, by b. `product` is a blank of the whole result, which
- * gets its values, and sets the dtype of its ids. Both factors have entries. */
+ * gets its values; `rows` and `cols` have the dtype for its ids. Both factors have entries. */
 tops_status factor_multiply(factor_rows a, factor_rows b, tops_index_dtype index_dtype,
                             tops_sparse *product, offsets **rows, tops_tensor **cols,
                             tops_error *err);

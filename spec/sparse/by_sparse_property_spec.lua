@@ -133,6 +133,21 @@ describe("matmul of two sparse matrices", function()
       assert_same_matrix(s, T.sparse.eye(#rows, options):matmul(s))
     end)
 
+    it("tells apart rows that are far apart and share their columns", function()
+      local options = { device = device }
+      local entries, eye = T.arange(0, 140000, 1, options), T.sparse.eye(2 ^ 17, options)
+      T.set_threads(1)
+      finally(function()
+        T.set_threads(2)
+      end)
+      for _, period in ipairs({ 2 ^ 17 - 2, 2 ^ 17 }) do
+        local shape = { 70000, 2 ^ 17 }
+        local s =
+          T.sparse.from_edges((entries - entries % 2) / 2, entries % period, { shape = shape })
+        assert_same_matrix(s, s:matmul(eye))
+      end
+    end)
+
     it("fills more rows than a GPU takes at once", function()
       local s = T.rand({ 70000, 9 }, { seed = 1, device = device }):to_csr()
       assert_same_matrix(s, s:matmul(T.sparse.eye(9, { dtype = s.dtype, device = device })))

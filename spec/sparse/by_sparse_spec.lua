@@ -132,6 +132,13 @@ describe("matmul of two sparse matrices", function()
       assert.same_bits(array.of({ 0, 2 }, "int64"), product.crows)
     end)
 
+    it("makes no copy of a single matrix for each of a batch", function()
+      local ids = T.arange(0, 2 ^ 18, 1, { device = device })
+      local batch = T.sparse.coo(T.stack({ ids, ids, ids * 0 }), ids)
+      local product = T.sparse.diag(ids):to_coo():matmul(batch)
+      assert.is_true(T.equal(batch:with_values(ids * ids), product))
+    end)
+
     it("takes no memory by the terms of a small result", function()
       local s = ones({ 600, 600 }, "float32")
       local peak = math.max(T.memory(device).peak, memory.settled(device) + 2 ^ 25)

@@ -8,7 +8,7 @@ local C, sparse, tensor = require("tensorops.native").C, classes.sparse, classes
 local Sparse = sparse.methods
 
 ---Multiplies this matrix, or batch of them, by another, with the shapes and dtypes of
----`Tensor:matmul`. Only the stored entries take part.
+---`Tensor:matmul`. Only the stored entries take part. A sparse `other` gives a sparse result.
 ---@param other tensorops.TensorLike A table's numbers adopt this matrix's dtype.
 ---@return tensorops.Tensor
 ---@overload fun(self: tensorops.Sparse, other: tensorops.Sparse): tensorops.Sparse
