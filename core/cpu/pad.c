@@ -114,7 +114,7 @@ CPU_PRIMITIVE(pad_segments)
     return TOPS_OK;
 }
 
-enum { SEGMENTS_AHEAD = 8 };
+enum { SEGMENTS_AHEAD = 16 };
 
 /* The bytes of src that a segment of adjacent steps reads. */
 INLINE range source_bytes(const copy_segments_job *job, int64_t i)
@@ -122,6 +122,15 @@ INLINE range source_bytes(const copy_segments_job *job, int64_t i)
     int64_t length = range_size(path_extent((segment_path){job->into, 1}, i));
     int64_t start = segment_source(job, i, length);
     return (range){start * job->step_bytes, (start + length) * job->step_bytes};
+}
+
+/* The ends are fetched whatever the length, since among short runs a branch on it is a guess. */
+INLINE void prefetch_source(const char *src, range run)
+{
+    int64_t bytes = least(range_size(run), STREAM_LEAD);
+    __builtin_prefetch(src + run.begin);
+    __builtin_prefetch(src + run.begin + bytes - 1);
+    prefetch_bytes(src + run.begin + CACHE_LINE, bytes - CACHE_LINE);
 }
 
 /* Rows are a path with a place a byte. */
@@ -132,14 +141,13 @@ INLINE void copy_runs_tile(const void *context, tile part)
     segment_path path = {job.into, job.step_bytes};
     range touched = path_segments_touching(path, part.rows);
     for (int64_t i = touched.begin; i < touched.end; i++) {
-        range later = source_bytes(&job, least(i + SEGMENTS_AHEAD, job.into.count - 1));
-        prefetch_run(src + later.begin, least(range_size(later), STREAM_LEAD));
+        prefetch_source(src, source_bytes(&job, least(i + SEGMENTS_AHEAD, job.into.count - 1)));
 
         range extent = path_extent(path, i), share = path_share(extent, i, part.rows);
-        if (share.begin < share.end)
-            copy_onward(part.simd, (char *)job.dst + share.begin,
-                        src + source_bytes(&job, i).begin + (share.begin - extent.begin),
-                        range_size(share), range_size(share));
+        /* Copying nothing costs less than a wrong guess at whether the segment is empty. */
+        int64_t bytes = greatest(range_size(share), 0);
+        copy_onward(part.simd, (char *)job.dst + share.begin,
+                    src + source_bytes(&job, i).begin + (share.begin - extent.begin), bytes, bytes);
     }
 }
 VECTORISED(copy_runs_tile);
