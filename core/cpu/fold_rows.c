@@ -4,11 +4,12 @@
 /* How much of a gathered row is asked for ahead of time. */
 enum { PREFETCH_BYTES = 8 * CACHE_LINE };
 
-enum { STREAM_WIDTH = 128 };
+/* Enough gathered rows are on their way to keep memory busy, even where many are in a cache. */
+enum { BYTES_AHEAD = 12 << 10, LEAST_AHEAD = 16 };
 
 INLINE void prefetch_ahead(const row_folder *folder, int64_t step, int64_t element_bytes)
 {
-    const char *start = folder->rows[step - folder->first_step + STEPS_AHEAD];
+    const char *start = folder->rows[step - folder->first_step + folder->steps_ahead];
     int64_t bytes = least(range_size(folder->columns) * element_bytes, PREFETCH_BYTES);
     for (int64_t at = 0; at < bytes; at += CACHE_LINE)
         __builtin_prefetch(start + at);
@@ -128,6 +129,9 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
 {
     folder->job = job;
     folder->columns = columns;
+    int64_t rows = BYTES_AHEAD / (range_size(columns) * tops_dtype_bytes(job->terms.dtype));
+    folder->steps_ahead =
+        job->terms.ids.data ? least(greatest(rows, LEAST_AHEAD), MOST_AHEAD) : LEAST_AHEAD;
     for (int64_t i = 0; i < range_size(columns); i++)
         term_store(total_dtype(job->terms.dtype), &folder->nothing, i,
                    pass_start(first_pass(job->op)));
@@ -166,18 +170,14 @@ VECTORISED(find_tile);
 void row_folder_enter(row_folder *folder, const fold_stretch *part)
 {
     folder->first_step = part->start;
-    BEST(find_tile)(folder, (tile){.rows = {part->start, part->stop + STEPS_AHEAD}});
+    BEST(find_tile)(folder, (tile){.rows = {part->start, part->stop + folder->steps_ahead}});
 }
 
 void fold_rows(row_folder *folder, range steps)
 {
     folder->steps = steps;
-    /* Long rows of float32 that lie in order stream better whole than a block at a time. */
-    const fold_terms *terms = &folder->job->terms;
-    bool streams = terms->dtype == TOPS_FLOAT32 && !terms->ids.data && terms->width > STREAM_WIDTH;
-    if (first_pass(folder->job->op) == TOPS_SUM && total_dtype(terms->dtype) == TOPS_FLOAT32 &&
-        range_size(folder->columns) >= SUM_ROWS_WIDTH && !streams)
-        sum_rows(folder);
+    if (range_size(steps) > 0 && can_sum_rows(folder))
+        sum_rows(folder, (id_array){(int64_t[]){steps.begin, steps.end}, true}, 1, &folder->totals);
     else
         BEST(fold_tile)(folder, (tile){0});
 }

@@ -59,7 +59,7 @@ INLINE bool is_cut(const fold_stretch *part, int64_t segment, range extent)
 }
 
 /* Folds some columns of rows, a piece at a time. */
-enum { ROWS_AT_ONCE = 4, STEPS_AHEAD = 16, MOST_ROWS = RUN_TERMS / 2 };
+enum { ROWS_AT_ONCE = 4, MOST_AHEAD = 96, MOST_ROWS = RUN_TERMS / 2 };
 
 typedef struct {
     term_row totals; /* of the first pass */
@@ -68,8 +68,8 @@ typedef struct {
     const reduce_segments_job *job;
     range columns, steps; /* not passed in a tile, whose copy would wait for every load before it */
     /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
-    int64_t first_step;
-    const char *rows[MOST_ROWS + STEPS_AHEAD];
+    int64_t first_step, steps_ahead;
+    const char *rows[MOST_ROWS + MOST_AHEAD];
 } row_folder;
 
 void row_folder_start(row_folder *folder, const reduce_segments_job *job, range columns);
@@ -77,9 +77,10 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
 void row_folder_enter(row_folder *folder, const fold_stretch *part);
 void fold_rows(row_folder *folder, range steps);
 
-/* Folds the folder's steps, for a sum in float32 of SUM_ROWS_WIDTH columns or more. */
-enum { SUM_ROWS_WIDTH = 8 };
-void sum_rows(row_folder *folder);
+/* A quicker way, for most sums of floats. It adds up `count` runs of the folder's stretch, each
+ * into a row of `totals` as long as the job's. An empty run gives 0. */
+bool can_sum_rows(const row_folder *folder);
+void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *totals);
 
 /* The elements of some columns of a row. */
 INLINE range row_elements(const fold_terms *terms, int64_t row, range columns)

@@ -195,15 +195,38 @@ static void copy_row(const reduce_segments_job *job, int64_t segment, int64_t st
            range_size(columns) * bytes);
 }
 
+/* Whether sum_rows can write the results of whole segments as they are. */
+static bool sums_into_dst(const reduce_segments_job *job, const row_folder *folder)
+{
+    return job->dst && job->op == TOPS_SUM && stores_totals(job) && !keeps_lone_steps(job) &&
+           job->terms.of.bounds.data && (job->empty[0] | job->empty[1]) == 0 &&
+           can_sum_rows(folder);
+}
+
+/* Those between the first and the last of a stretch, which are never cut. */
+static void sum_inner_segments(const reduce_segments_job *job, const fold_stretch *part,
+                               const row_folder *folder)
+{
+    int64_t first = part->first + 1;
+    int64_t element = row_elements(&job->terms, first, folder->columns).begin;
+    sum_rows(folder, ids_from(job->terms.of.bounds, first), part->last - first,
+             (char *)job->dst + element * kind_bytes(job->dst_dtype));
+}
+
 static void rows_tile(const void *context, tile part)
 {
     const fold_plan *plan = context;
     row_folder folder;
     row_folder_start(&folder, &plan->job, part.columns);
+    bool is_direct = sums_into_dst(&plan->job, &folder);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
         const fold_stretch steps = stretch_at(&plan->path, index);
         row_folder_enter(&folder, &steps);
         for (int64_t segment = steps.first; segment <= steps.last; segment++) {
+            if (is_direct && segment > steps.first && segment < steps.last) {
+                sum_inner_segments(&plan->job, &steps, &folder);
+                segment = steps.last;
+            }
             range extent = fold_extent(&plan->path, segment);
             bool is_whole = !is_cut(&steps, segment, extent);
             if (is_whole && !plan->job.dst)
