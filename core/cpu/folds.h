@@ -23,6 +23,7 @@ typedef struct {
     /* If segments are cut, a row for each stretch: the whole total of one that began earlier and
      * ends in it, and the total so far of the one that ends later. */
     subtotal *heads, *tails;
+    int64_t *befores; /* segments_before each stretch, if that takes a search */
 } fold_plan;
 
 /* Reduces a job that has segments and columns; without a dst, only those that are cut. The plan
@@ -32,8 +33,14 @@ tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratc
 
 tiling fold_tiling(const fold_plan *plan);
 
-INLINE fold_stretch stretch_at(const fold_path *path, int64_t index)
+/* The kernel for a plan of one column that is_float_product. Its stretches may be of any length. */
+kernel sum_products;
+
+INLINE fold_stretch stretch_at(const fold_plan *plan, int64_t index)
 {
+    const fold_path *path = &plan->path;
+    if (plan->befores)
+        return stretch_between(path, index, plan->befores[index], plan->befores[index + 1]);
     return stretch_between(path, index, segments_before(path, index),
                            segments_before(path, index + 1));
 }

@@ -4,6 +4,7 @@
 #include "cpu/folds.h"
 #include "cpu/halves.h"
 #include "cpu/primitives.h"
+#include "primitives/products.h"
 
 INLINE subtotal subtotal_of(tops_dtype kind, term total)
 {
@@ -147,7 +148,7 @@ INLINE void numbers_tile(const void *context, tile part)
 {
     const fold_plan plan = *(const fold_plan *)context;
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan.path, index);
+        const fold_stretch steps = stretch_at(&plan, index);
         WITH_KIND(reduce_numbers, total_dtype(plan.job.terms.dtype), &plan, &steps)
     }
 }
@@ -220,7 +221,7 @@ static void rows_tile(const void *context, tile part)
     row_folder_start(&folder, &plan->job, part.columns);
     bool is_direct = sums_into_dst(&plan->job, &folder);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan->path, index);
+        const fold_stretch steps = stretch_at(plan, index);
         row_folder_enter(&folder, &steps);
         for (int64_t segment = steps.first; segment <= steps.last; segment++) {
             if (is_direct && segment > steps.first && segment < steps.last) {
@@ -249,7 +250,7 @@ static void join_tile(const void *context, tile part)
     const fold_plan *plan = context;
     int64_t width = plan->job.terms.width;
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan->path, index);
+        const fold_stretch steps = stretch_at(plan, index);
         range extent = fold_extent(&plan->path, steps.first);
         if (steps.first == steps.open || extent.begin >= steps.start)
             continue;
@@ -274,25 +275,54 @@ tiling fold_tiling(const fold_plan *plan)
     return grid;
 }
 
-/* A short stretch of rows keeps their sums accurate. Gathered ones spend less time on joins. */
-static int64_t stretch_places(const fold_terms *terms)
+static bool is_vector_product(const reduce_segments_job *job)
 {
+    return job->terms.width == 1 && is_float_product(job);
+}
+
+/* A short stretch of rows keeps their sums accurate. Gathered ones spend less time on joins. */
+static int64_t stretch_places(const reduce_segments_job *job)
+{
+    const fold_terms *terms = &job->terms;
+    if (is_vector_product(job))
+        return TILE_BYTES / kind_bytes(terms->dtype);
     return greatest(RUN_TERMS / terms->width, terms->ids.data ? MOST_ROWS : MOST_ROWS / 4);
+}
+
+static void search_tile(const void *context, tile part)
+{
+    const fold_plan *plan = context;
+    for (int64_t index = part.rows.begin; index < part.rows.end; index++)
+        plan->befores[index] = segments_before(&plan->path, index);
+}
+
+/* Makes room for the pieces of cut segments, and finds where the stretches start. */
+static tops_status prepare_cuts(processor *on, scratch *memory, fold_plan *plan, tops_error *err)
+{
+    enum { SEARCH_BYTES = 64 * CACHE_LINE }; /* a search takes as long as reading these */
+    int64_t stretches = plan->path.stretches, count = stretches * plan->job.terms.width;
+    int64_t bytes =
+        2 * count * (int64_t)sizeof(subtotal) + (stretches + 1) * (int64_t)sizeof(int64_t);
+    TRY(scratch_new(on, bytes, memory, err));
+    plan->heads = memory->data;
+    plan->tails = plan->heads + count;
+    if (plan->path.of.bounds.data) {
+        plan->befores = (int64_t *)(plan->tails + count);
+        run_tiles(tile_items(stretches + 1, SEARCH_BYTES), search_tile, plan);
+    }
+    return TOPS_OK;
 }
 
 tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratch *memory,
                            fold_plan *plan, tops_error *err)
 {
     int64_t width = job->terms.width;
-    *plan =
-        (fold_plan){.job = *job, .path = fold_path_of(job->terms.of, stretch_places(&job->terms))};
-    if (plan->path.cuts_segments) {
-        int64_t count = plan->path.stretches * width;
-        TRY(scratch_new(on, 2 * count * (int64_t)sizeof(subtotal), memory, err));
-        plan->heads = memory->data;
-        plan->tails = plan->heads + count;
-    }
-    if (job->dst || plan->path.cuts_segments)
+    *plan = (fold_plan){.job = *job, .path = fold_path_of(job->terms.of, stretch_places(job))};
+    if (plan->path.cuts_segments)
+        TRY(prepare_cuts(on, memory, plan, err));
+    if (is_vector_product(job))
+        run_tiles(fold_tiling(plan), sum_products, plan);
+    else if (job->dst || plan->path.cuts_segments)
         run_tiles(fold_tiling(plan), width == 1 ? BEST(numbers_tile) : rows_tile, plan);
     if (plan->path.cuts_segments)
         run_tiles(fold_tiling(plan), join_tile, plan);

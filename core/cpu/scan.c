@@ -96,7 +96,7 @@ INLINE void numbers_tile(const void *context, tile part)
 {
     const scan_plan plan = *(const scan_plan *)context;
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan.cuts.path, index);
+        const fold_stretch steps = stretch_at(&plan.cuts, index);
         WITH_KIND(scan_numbers, total_dtype(plan.job.terms.dtype), &plan, &steps)
     }
 }
@@ -171,7 +171,7 @@ INLINE void rows_tile(const void *context, tile part)
     row_folder folder;
     row_folder_start(&folder, &plan->cuts.job, part.columns);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan->cuts.path, index);
+        const fold_stretch steps = stretch_at(&plan->cuts, index);
         row_folder_enter(&folder, &steps);
         WITH_KIND(scan_rows, total_dtype(plan->job.terms.dtype), plan, &steps, &folder)
     }
