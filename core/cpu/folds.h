@@ -74,8 +74,8 @@ typedef struct {
     term_row nothing, rooms[ROWS_AT_ONCE];
     const reduce_segments_job *job;
     range columns, steps; /* not passed in a tile, whose copy would wait for every load before it */
+    int64_t first_step, steps_ahead; /* of `rows` */
     /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
-    int64_t first_step, steps_ahead;
     const char *rows[MOST_ROWS + MOST_AHEAD];
 } row_folder;
 

@@ -63,7 +63,7 @@ INLINE void deliver(const fold_plan *plan, const fold_stretch *part, int64_t seg
     subtotal *cut = segment == part->open ? plan->tails : plan->heads;
     if (is_cut(part, segment, extent))
         cut[part->index * plan->job.terms.width + column] = total;
-    else
+    else if (plan->job.dst)
         finish(&plan->job, segment, extent, column, total);
 }
 
