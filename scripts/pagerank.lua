@@ -5,9 +5,8 @@ local TOLERANCE = 1e-10 -- of the total change in the ranks, which sum to 1
 local COMPRESSIONS = { gz = "", bz2 = "", xz = "", zst = "" }
 
 local function usage()
-  io.stderr:write(
-    "usage: tensorops pagerank.lua FILE [--top 10] [--damping 0.85] [--unweighted] [--device cuda]\n"
-  )
+  io.stderr:write("usage: tensorops pagerank.lua FILE [--top 10] [--damping 0.85] [--unweighted]")
+  io.stderr:write(" [--device cuda]\n")
   os.exit(2)
 end
 
@@ -25,7 +24,7 @@ while #arguments > 0 do
   end
 end
 local file, device = paths[1], options.device
-local top, damping = tonumber(options.top) or usage(), tonumber(options.damping) or usage()
+local top, damping = tonumber(options.top) or 0, tonumber(options.damping) or -1
 if #paths ~= 1 or not (top >= 1 and top % 1 == 0 and damping >= 0 and damping < 1) then
   usage()
 end
