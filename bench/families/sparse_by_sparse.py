@@ -62,6 +62,17 @@ def csr_bytes(rows: int, entries: int) -> int:
     return 4 * (rows + 1) + 8 * entries
 
 
+def square_by_sorting(csr: torch.Tensor, coo: torch.Tensor) -> torch.Tensor:
+    """Writes out every term, and sums those of each cell."""
+    (rows, cols), values, crows = coo.indices(), coo.values(), csr.crow_indices().long()
+    counts = crows.diff()[cols]
+    first = torch.repeat_interleave(counts)
+    shifts = crows[cols + 1] - counts.cumsum(0)
+    second = shifts[first] + torch.arange(len(first), device=first.device)
+    cells = torch.stack([rows[first], cols[second]])
+    return torch.sparse_coo_tensor(cells, values[first] * values[second], coo.shape).coalesce()
+
+
 def spgemm(inputs: Inputs, make: Callable[..., Graph | Mesh], law: Rmat | int) -> Case:
     matrix = inputs.once(make, law)
     csr, coo = matrix.csr, matrix.coo
@@ -72,13 +83,16 @@ def spgemm(inputs: Inputs, make: Callable[..., Graph | Mesh], law: Rmat | int) -
         return {f"{library.sparse_name} @ (unsorted)": lambda: Unsorted(s @ s)}
 
     routes = {"CSR @ (unsorted)": lambda: Unsorted(csr @ csr)}
-    if inputs.device != "cpu":  # where it is cuSPARSE too; on the CPU it has one thread
-        routes["sparse.mm of COO"] = lambda: Unsorted(torch.sparse.mm(coo, coo))
+    if inputs.device != "cpu":  # on the CPU these two take seconds
+        by_sorting = {"expand, coalesce": lambda: Unsorted(square_by_sorting(csr, coo))}
+        by_coo = {"sparse.mm of COO": lambda: Unsorted(torch.sparse.mm(coo, coo))}
+        routes = by_sorting | routes | by_coo
+    written = len(next(iter(routes.values()))().matrix.values())
     return Case(
         variables=matrix.variables,
         setup=f"local s = {FROM_EDGES}",
         call="s:matmul(s)",
-        floor_bytes=csr_bytes(rows, entries) + csr_bytes(rows, len((csr @ csr).values())),
+        floor_bytes=csr_bytes(rows, entries) + csr_bytes(rows, written),
         torch_routes=routes,
         array_routes=array_routes,
     )

@@ -23,8 +23,8 @@ struct tables {
 
 constexpr int WINDOW = 1 << 17, WINDOW_THREADS = 512, WINDOW_CLAIMS = 4096;
 
-/* The rows that are not merged go on one of these lists. */
-enum { WARP_HASHED, BLOCK_HASHED, WINDOWED, LISTS };
+/* Merged rows are done at once. Each other way has a list of its rows. */
+enum { WARP_HASHED, BLOCK_HASHED, WINDOWED, MERGED, LISTS = MERGED };
 
 /* Blocks stride over a list that is longer than this. */
 constexpr int64_t MOST_BLOCKS = 1 << 16;
@@ -45,10 +45,10 @@ __device__ int longest_possible(const multiply_sparse_job &job, int64_t row)
 }
 
 template <typename T>
-__device__ void merge_row(const product_pass &pass, int64_t row, entry_span entries)
+__device__ void merge_row(const product_pass &pass, int64_t row)
 {
     const multiply_sparse_job &job = pass.job;
-    entry_span spans[MERGED_ENTRIES];
+    entry_span entries = row_span(job.of.a_bounds, row), spans[MERGED_ENTRIES];
     unsigned heads[MERGED_ENTRIES];
 #pragma unroll
     for (int k = 0; k < MERGED_ENTRIES; k++) {
@@ -86,27 +86,38 @@ __device__ void merge_row(const product_pass &pass, int64_t row, entry_span entr
         pass.lengths[row] = (int32_t)place;
 }
 
+template <typename T>
+__device__ int way_for(const multiply_sparse_job &job, int64_t row)
+{
+    entry_span entries = row_span(job.of.a_bounds, row);
+    if (entries.end - entries.begin <= MERGED_ENTRIES && terms_in(&job.of, row) <= MERGED_TERMS)
+        return MERGED;
+    int length = longest_possible<T>(job, row);
+    if (length <= tables<T>::WARP_SLOTS / 2)
+        return WARP_HASHED;
+    return length <= tables<T>::BLOCK_SLOTS / 2 ? BLOCK_HASHED : WINDOWED;
+}
+
 /* Each list has room for all the rows. Their order on it makes no difference to the result. */
 template <typename T>
 __global__ void __launch_bounds__(THREADS)
     merge_or_list_kernel(const __grid_constant__ product_pass pass, int64_t *lists,
                          unsigned long long *list_sizes)
 {
-    const sparse_factors &of = pass.job.of;
-    int64_t row = thread_index();
-    if (row >= of.rows)
-        return;
-    entry_span entries = row_span(of.a_bounds, row);
-    if (entries.end - entries.begin <= MERGED_ENTRIES && terms_in(&of, row) <= MERGED_TERMS)
-        return merge_row<T>(pass, row, entries);
-    int length = longest_possible<T>(pass.job, row);
-    int chosen = (length > tables<T>::WARP_SLOTS / 2) + (length > tables<T>::BLOCK_SLOTS / 2);
-    /* With one address for the warp, the compiler makes one atomic addition of them all. */
-#pragma unroll
+    int64_t row = thread_index(), rows = pass.job.of.rows;
+    int way = row < rows ? way_for<T>(pass.job, row) : NONE, lane = threadIdx.x % WARP;
     for (int list = 0; list < LISTS; list++) {
-        if (list == chosen)
-            lists[list * of.rows + (int64_t)atomicAdd(list_sizes + list, 1ull)] = row;
+        unsigned lanes = __ballot_sync(ALL_LANES, way == list);
+        unsigned long long first = 0;
+        if (lane == 0 && lanes)
+            first = atomicAdd(list_sizes + list, (unsigned long long)__popc(lanes));
+        int64_t place =
+            (int64_t)__shfl_sync(ALL_LANES, first, 0) + __popc(lanes & ((1u << lane) - 1));
+        if (way == list)
+            lists[list * rows + place] = row;
     }
+    if (way == MERGED)
+        merge_row<T>(pass, row);
 }
 
 /* The least power of two, from 2 on, that is not under `count`. */

@@ -4,6 +4,8 @@ local ffi = require("ffi")
 local matrices = require("spec.support.matrices")
 local support = require("spec.support")
 
+local SUMMED_DTYPES = { "int32", "int64", "float32", "float64", "complex64", "complex128" }
+
 describe("sampled_matmul", function()
   support.each_device(function(device, tensor)
     local PATTERN = { { 9, 0, 9 }, { 0, 9, 0 } }
@@ -55,7 +57,7 @@ describe("sampled_matmul", function()
           end
           return sum
         end))
-        for _, dtype in ipairs({ "int32", "int64", "float32", "float64", "complex64", "complex128" }) do
+        for _, dtype in ipairs(SUMMED_DTYPES) do
           local function typed(x, factor)
             return dtype:match("complex") and x:astype(dtype) * factor or x:astype(dtype)
           end
