@@ -4,7 +4,7 @@
 
 /* Rows are fetched this many pairs ahead, as far as their first bytes; the processor does the rest.
  */
-enum { VECTOR_BYTES = 32, AHEAD = 12, FETCHED_BYTES = 512 };
+enum { VECTOR_BYTES = 32, AHEAD = 24, FETCHED_BYTES = 512 };
 
 INLINE void fetch_ahead(const dot_rows_job *job, int64_t i, int64_t row_bytes)
 {
