@@ -40,7 +40,7 @@ INLINE int64_t float_bytes(tops_dtype dtype)
     return is_half(dtype) ? 2 : kind_bytes(dtype);
 }
 
-/* Doubles travel as the bits of floats. */
+/* Doubles travel as the bits of floats. A lone number goes to every lane, which is one load. */
 INLINE void load_vector(block_form form, floats *loaded, const char *from)
 {
 #ifdef __x86_64__
@@ -59,9 +59,9 @@ INLINE void load_vector(block_form form, floats *loaded, const char *from)
     } else if (form.lanes > 1) {
         memcpy(loaded, from, sizeof *loaded);
     } else if (form.dtype == TOPS_FLOAT32) {
-        *loaded = (floats){*(const float *)from};
+        *loaded = *(const float *)from - (floats){0};
     } else {
-        *loaded = (floats)(doubles){*(const double *)from};
+        *loaded = (floats)(*(const double *)from - (doubles){0});
     }
 }
 
