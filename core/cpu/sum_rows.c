@@ -28,6 +28,12 @@ typedef struct {
     bool is_full; /* the block has `vectors` times `lanes` columns */
 } block_form;
 
+/* A form uses one of these. Doubles travel as the bits of floats. */
+typedef struct {
+    floats vector;
+    term lone;
+} lane_sums;
+
 typedef struct {
     const row_folder *folder;
     id_array bounds;
@@ -40,7 +46,6 @@ INLINE int64_t float_bytes(tops_dtype dtype)
     return is_half(dtype) ? 2 : kind_bytes(dtype);
 }
 
-/* Doubles travel as the bits of floats. A lone number goes to every lane, which is one load. */
 INLINE void load_vector(block_form form, floats *loaded, const char *from)
 {
 #ifdef __x86_64__
@@ -56,23 +61,32 @@ INLINE void load_vector(block_form form, floats *loaded, const char *from)
     } else if (form.dtype == TOPS_FLOAT16) {
         for (int i = 0; i < LANES; i++)
             (*loaded)[i] = float16_to_float(((const uint16_t *)from)[i]);
-    } else if (form.lanes > 1) {
-        memcpy(loaded, from, sizeof *loaded);
-    } else if (form.dtype == TOPS_FLOAT32) {
-        *loaded = *(const float *)from - (floats){0};
     } else {
-        *loaded = (floats)(*(const double *)from - (doubles){0});
+        memcpy(loaded, from, sizeof *loaded);
     }
 }
 
-INLINE void add_vector(block_form form, floats *sum, const char *from, term weight)
+INLINE void add_lanes(block_form form, lane_sums *sums, const char *from, term weight)
 {
+    if (form.lanes == 1) {
+        sums->lone = term_plus(sums->lone, term_times(term_at(form.dtype, from, 0), weight));
+        return;
+    }
     floats loaded;
     load_vector(form, &loaded, from);
     if (form.dtype == TOPS_FLOAT64)
-        *sum = (floats)((doubles)*sum + (doubles)loaded * weight.f64);
+        sums->vector = (floats)((doubles)sums->vector + (doubles)loaded * weight.f64);
     else
-        *sum += loaded * weight.f32;
+        sums->vector += loaded * weight.f32;
+}
+
+INLINE void store_lanes(block_form form, char *to, const lane_sums *sums)
+{
+    floats vector = sums->vector;
+    if (form.lanes == 1)
+        term_store(form.dtype, to, 0, sums->lone);
+    else
+        memcpy(to, &vector, sizeof vector);
 }
 
 /* `columns` count from the folder's first. In a block that is not full, vectors that would pass its
@@ -88,10 +102,11 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
     const void *weights = terms->weights;
     const int64_t origin = folder->first_step, steps_ahead = folder->steps_ahead;
     bool is_aligned = ((uintptr_t)terms->src | terms->width * bytes) % CACHE_LINE == 0;
-    floats sums[MOST_VECTORS];
+    lane_sums sums[MOST_VECTORS];
 #pragma GCC unroll 8
     for (int k = 0; k < form.vectors; k++)
-        sums[k] = kind == TOPS_FLOAT64 ? (floats) - (doubles){0} : -(floats){0};
+        sums[k] = (lane_sums){kind == TOPS_FLOAT64 ? (floats) - (doubles){0} : -(floats){0},
+                              pass_start(TOPS_SUM)};
     for (int64_t step = steps.begin; step < steps.end; step++) {
         const char *row = rows[step - origin] + columns.begin * bytes;
         const char *ahead = rows[step - origin + steps_ahead] + columns.begin * bytes;
@@ -105,14 +120,12 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
         term weight = weights ? term_at(kind, weights, step) : real_term(1);
 #pragma GCC unroll 8
         for (int k = 0; k < form.vectors; k++)
-            add_vector(form, &sums[k], row + least(k * form.lanes, last) * bytes, weight);
+            add_lanes(form, &sums[k], row + least(k * form.lanes, last) * bytes, weight);
     }
 #pragma GCC unroll 8
-    for (int k = 0; k < form.vectors; k++) {
-        floats sum = sums[k];
-        memcpy(totals + (columns.begin + least(k * form.lanes, last)) * kind_bytes(kind), &sum,
-               form.lanes * kind_bytes(kind));
-    }
+    for (int k = 0; k < form.vectors; k++)
+        store_lanes(form, totals + (columns.begin + least(k * form.lanes, last)) * kind_bytes(kind),
+                    &sums[k]);
 }
 
 /* With the fewest vectors, of 2, 4 or 8, that cover the columns. */
