@@ -1,6 +1,17 @@
 /* Edge lists: two ids a line, and perhaps a value. */
 #include "ids.h"
 #include "io/entry_lines.h"
+#include "io/mtx_header.h"
+
+/* Its banner would pass for a comment, and its line of sizes for an edge. */
+static tops_status refuse_matrix_market(reader *in, tops_error *err)
+{
+    bool has_banner;
+    TRY(mtx_header_peek(in, &has_banner, err));
+    EXPECT(!has_banner,
+           "expected an edge list, found a Matrix Market file, whose format is \"mtx\"");
+    return TOPS_OK;
+}
 
 static tops_status read_edges(reader *in, tops_device device, tops_tensor **rows,
                               tops_tensor **cols, tops_tensor **values, tops_error *err)
@@ -11,6 +22,7 @@ static tops_status read_edges(reader *in, tops_device device, tops_tensor **rows
                            .id_dtype = TOPS_INT64,
                            .entries = INT64_MAX,
                            .is_edge_list = true};
+    TRY(refuse_matrix_market(in, err));
     TRY(entry_lines_read(in, layout, &list, err));
     TRY(entry_list_move(list, device, err));
     *rows = MOVE(list->ids[0]);

@@ -109,6 +109,20 @@ static tops_status parse_sizes(const char *at, mtx_header *header, tops_error *e
     return header->is_array ? count_array_entries(header, err) : TOPS_OK;
 }
 
+tops_status mtx_header_peek(reader *in, bool *found, tops_error *err)
+{
+    char start[128] = {0};
+    tops_text window;
+    TRY(reader_peek(in, sizeof start, &window, err));
+    if (window.size > 0)
+        memcpy(start, window.bytes, least(window.size, sizeof start - 1));
+    const char *at = start + strspn(start, "\xEF\xBB\xBF\r\n \t%");
+    int object_id;
+    *found = is_named(take_word(&at), "matrixmarket") &&
+             take_choice(&at, objects, "an object", &object_id, err) == TOPS_OK;
+    return TOPS_OK;
+}
+
 tops_status mtx_header_read(reader *in, mtx_header *header, tops_error *err)
 {
     tops_text line;

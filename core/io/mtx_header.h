@@ -13,6 +13,8 @@ typedef struct {
     int64_t entries; /* the lines that follow */
 } mtx_header;
 
+/* Whether a stream begins as a banner does. Nothing is consumed. */
+tops_status mtx_header_peek(reader *in, bool *found, tops_error *err);
 tops_status mtx_header_read(reader *in, mtx_header *header, tops_error *err);
 tops_status mtx_header_write(writer *out, const mtx_header *header, tops_error *err);
 

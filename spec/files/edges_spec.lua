@@ -88,7 +88,15 @@ describe("edges", function()
     assert.same_bits(T.concat({ T.full({ 5e5 }, 3), T.tensor({ 0.5, 6 }) }), values)
   end)
 
+  it("takes a comment that speaks of Matrix Market for a comment", function()
+    assert.same({ { 0 }, { 1 } }, columns(file.load("% MatrixMarket ids less one\n0 1\n")))
+  end)
+
+  local MATRIX = " matrix coordinate real general\n2 2 1\n1 2 3\n"
+
   file.refuses_to_load({
+    ["Matrix Market"] = { "%%MatrixMarket" .. MATRIX, false, "Matrix Market", '"mtx"' },
+    ["a loose banner"] = { "\239\187\191\r\n% matrixmarket" .. MATRIX, false, '"mtx"' },
     ["a header"] = { "from to\n0 1\n", 1, '"from"', "a header needs a #" },
     ["one id"] = { "0 1\n\n2\n", 3, "a column id", "the end of the line" },
     ["a negative id"] = { "0 -1\n", 1, "a column id", '"-1"' },
