@@ -1,5 +1,7 @@
 #include "processor.h"
 
+#include "words.h"
+
 #include "cpu/cpu.h"
 #include "object.h"
 
@@ -70,8 +72,8 @@ static tops_status open_cuda(tops_device device, tops_error *err)
 {
     TRY(load_cuda(err));
     if (device >= cuda.count)
-        return FAIL(TOPS_NO_DEVICE, "there is no cuda:%d; this machine has %d CUDA device%s",
-                    device, cuda.count, cuda.count == 1 ? "" : "s");
+        return FAIL(TOPS_NO_DEVICE, "there is no cuda:%d; this machine has %s", device,
+                    COUNTED(cuda.count, "CUDA device"));
     if (is_open(device))
         return TOPS_OK;
     processor *on = &cuda.devices[device];

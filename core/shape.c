@@ -81,9 +81,8 @@ bool shape_broadcast(tops_shape *shape, const tops_shape *other)
 
 tops_status shape_axis(int ndim, int *axis, tops_error *err)
 {
-    REQUIRE(*axis >= -ndim && *axis < ndim,
-            "axis %d is out of range for %d ax%ss; axes count from 0", *axis, ndim,
-            ndim == 1 ? "i" : "e");
+    REQUIRE(*axis >= -ndim && *axis < ndim, "axis %d is out of range for %s; axes count from 0",
+            *axis, COUNTED_AXES(ndim));
     if (*axis < 0)
         *axis += ndim;
     return TOPS_OK;

@@ -2,7 +2,7 @@
 #ifndef TOPS_SHAPE_H
 #define TOPS_SHAPE_H
 
-#include "error.h"
+#include "words.h"
 
 #define SHAPE(...)                                                                                 \
     (&(tops_shape){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})

@@ -103,8 +103,8 @@ tops_status tensor_check_on(const tops_tensor *x, const char *name, const proces
 
 tops_status tensor_check_ndim(const tops_tensor *x, const char *name, int ndim, tops_error *err)
 {
-    REQUIRE(x->shape.ndim == ndim, "%s must have %d ax%ss, got %s", name, ndim,
-            ndim == 1 ? "i" : "e", tensor_phrase(x).text);
+    REQUIRE(x->shape.ndim == ndim, "%s must have %s, got %s", name, COUNTED_AXES(ndim),
+            tensor_phrase(x).text);
     return TOPS_OK;
 }
 

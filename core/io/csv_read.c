@@ -129,9 +129,8 @@ static tops_status check_width(const csv_table *csv, tops_error *err)
     if (csv->first_line > 0)
         (void)snprintf(source.text, sizeof source.text, "line %" PRId64 " has", csv->first_line);
     bool may_be_decimals = extent > csv->width && strcmp(r->separator, ",") == 0;
-    return FAIL(TOPS_BAD_FILE,
-                "the row has %" PRId64 " cell%s, but %s %" PRId64 ", with the separator %s%s%s",
-                extent, extent == 1 ? "" : "s", source.text, csv->least_width,
+    return FAIL(TOPS_BAD_FILE, "the row has %s, but %s %" PRId64 ", with the separator %s%s%s",
+                COUNTED(extent, "cell"), source.text, csv->least_width,
                 text_phrase(text_of(r->separator)).text,
                 extent > csv->width ? "; a cell that holds the separator needs quotes" : "",
                 may_be_decimals ? ", and decimal commas need decimal = \",\"" : "");

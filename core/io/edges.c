@@ -58,7 +58,7 @@ static tops_status accept_values(const tops_tensor *given, int64_t edges, tops_t
                                  tops_error *err)
 {
     REQUIRE(shape_equal(&given->shape, SHAPE(edges)) && !dtype_is_complex(given->dtype),
-            "values must have a real number for each of the %" PRId64 " edges, got %s", edges,
+            "values must have a real number for each of the %s, got %s", COUNTED(edges, "edge"),
             tensor_phrase(given).text);
     return values_to_write(given, out, err);
 }
@@ -81,8 +81,8 @@ tops_status tops_save_edges(const char *path, const tops_tensor *rows, const top
     OWNED tops_tensor *row_ids = NULL, *col_ids = NULL, *numbers = NULL;
     TRY(accept_ids(rows, "rows", &row_ids, err));
     TRY(accept_ids(cols, "cols", &col_ids, err));
-    REQUIRE(rows->count == cols->count, "rows has %" PRId64 " ids, but cols has %" PRId64,
-            rows->count, cols->count);
+    REQUIRE(rows->count == cols->count, "rows has %s, but cols has %" PRId64,
+            COUNTED(rows->count, "id"), cols->count);
     if (values)
         TRY(accept_values(values, rows->count, &numbers, err));
 

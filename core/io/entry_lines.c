@@ -128,9 +128,8 @@ static tops_status take_any_line(const parser *p, piece *part, tops_error *err)
 {
     cursor c = {part->text.bytes + part->bytes, part->text.bytes + part->text.size};
     if (!finish_line(&c)) {
-        EXPECT(part->entries < part->room,
-               "expected the file to end after %" PRId64 " entries, found %s", p->layout.entries,
-               found_at(c).text);
+        EXPECT(part->entries < part->room, "expected the file to end after %s, found %s",
+               counted_as(p->layout.entries, "entry", "entries").text, found_at(c).text);
         int64_t ids[MAX_ENTRY_IDS], entry = part->first + part->entries;
         char *value = p->vectors[VALUES].data + entry * width_of(&p->layout, VALUES);
         TRY(take_entry(&p->layout, &c, ids, value, &part->needed, err));
@@ -319,8 +318,8 @@ tops_status entry_lines_read(reader *in, entry_layout layout, entry_list **out, 
     TRY(make_vectors_early(&p, in, err));
     TRY(parse(&p, in, err));
     EXPECT(layout.is_edge_list || p.count == layout.entries,
-           "the file is cut short: expected %" PRId64 " entries, found %" PRId64, layout.entries,
-           p.count);
+           "the file is cut short: expected %s, found %" PRId64,
+           counted_as(layout.entries, "entry", "entries").text, p.count);
 
     list->count = p.count;
     for (int i = 0; i < VECTORS; i++) {

@@ -104,8 +104,8 @@ static tops_status parse_sizes(const char *at, mtx_header *header, tops_error *e
     EXPECT(rest.size == 0 || rest.bytes[0] == '%', "expected the line of sizes to end, found %s",
            text_phrase(rest).text);
     EXPECT(header->symmetry == TOPS_MTX_GENERAL || header->rows == header->columns,
-           "expected a %s matrix to be square, found %" PRId64 " rows and %" PRId64 " columns",
-           symmetries[header->symmetry], header->rows, header->columns);
+           "expected a %s matrix to be square, found %s and %s", symmetries[header->symmetry],
+           COUNTED(header->rows, "row"), COUNTED(header->columns, "column"));
     return header->is_array ? count_array_entries(header, err) : TOPS_OK;
 }
 

@@ -61,7 +61,7 @@ static tops_status accept_lengths(const tops_tensor *lengths, int64_t nodes, top
                                   tops_error *err)
 {
     REQUIRE(shape_equal(&lengths->shape, SHAPE(nodes)) && !dtype_is_complex(lengths->dtype),
-            "length must have a real number for each of the %" PRId64 " nodes, got %s", nodes,
+            "length must have a real number for each of the %s, got %s", COUNTED(nodes, "node"),
             tensor_phrase(lengths).text);
     OWNED tops_tensor *on_cpu = NULL;
     TRY(elements_on(lengths, processor_cpu(), &on_cpu, err));

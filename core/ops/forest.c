@@ -95,9 +95,9 @@ tops_status tops_forest_from_parents(const tops_tensor *parents, tops_index_dtyp
         int64_t parent;
         TRY(ids_read(ids->on, tensor_ids(ids), summary.first_outside, &parent, err));
         return FAIL(TOPS_BAD_ARGUMENT,
-                    "node %" PRId64 " has the parent %" PRId64 ", out of range for %" PRId64
-                    " nodes; ids count from 0, and a root's parent is -1",
-                    summary.first_outside, parent, nodes);
+                    "node %" PRId64 " has the parent %" PRId64
+                    ", out of range for %s; ids count from 0, and a root's parent is -1",
+                    summary.first_outside, parent, COUNTED(nodes, "node"));
     }
     TRY(ids_map_constant(IDS_UNEQUAL, ids, NONE, TOPS_INT32, &has_parent, err));
     TRY(selection_positions(has_parent, dtype_for_ids(nodes), &to, err));

@@ -104,8 +104,8 @@ static tops_status refuse_end(const edge_list *list, int end, const tops_tensor 
     TRY(ids_read(list->on, tensor_ids(list->ends[end]), edge, &id, err));
     TRY(ids_read(list->on, tensor_ids(limits), edge, &nodes, err));
     return FAIL(TOPS_BAD_ARGUMENT,
-                "%s names node %" PRId64 ", out of range for %" PRId64 " nodes; ids count from %d",
-                where.text, id, nodes, list->base);
+                "%s names node %" PRId64 ", out of range for %s; ids count from %d", where.text, id,
+                COUNTED(nodes, "node"), list->base);
 }
 
 /* Checks one end of every edge against its sample, and numbers the samples on from each other. */

@@ -78,9 +78,9 @@ static tops_status steps_of(const tops_operand *operand, const tops_ragged *r, t
     if (levels == r->levels || x->shape.ndim == 0 || x->shape.sizes[0] == 1)
         return SHARE(out, x);
     REQUIRE(x->shape.sizes[0] == r->level[levels]->count,
-            "the tensor must have a row for each of the %" PRId64 " sequences, or one for all, but "
+            "the tensor must have a row for each of the %s, or one for all, but "
             "is %s; for a row a step, make it a ragged with :with_values()",
-            r->level[levels]->count, tensor_phrase(x).text);
+            COUNTED(r->level[levels]->count, "sequence"), tensor_phrase(x).text);
     OWNED offsets *runs = NULL;
     TRY(ragged_runs(r, levels, &runs, err));
     return repeat_rows(x, runs, out, err);

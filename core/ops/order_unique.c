@@ -63,8 +63,8 @@ static tops_status check_column(const tops_tensor *column, const char *name,
     TRY(tensor_check_on(column, name, values->on, err));
     TRY(tensor_check_ndim(column, name, 1, err));
     REQUIRE(column->count == values->shape.sizes[0],
-            "%s has %" PRId64 " elements, but needs one for each row of values, which is %s", name,
-            column->count, tensor_phrase(values).text);
+            "%s has %s, but needs one for each row of values, which is %s", name,
+            COUNTED(column->count, "element"), tensor_phrase(values).text);
     return order_check(column, name, err);
 }
 

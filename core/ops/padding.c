@@ -73,9 +73,8 @@ static tops_status check_padded(const padding *plan, const tops_tensor *padded, 
 {
     tops_shape grid = padding_grid(plan), given = shape_part(&padded->shape, 0, grid.ndim);
     REQUIRE(shape_equal(&grid, &given),
-            "the padded tensor has the shape %s, but for %" PRId64
-            " sequences in the %s layout it must begin %s",
-            shape_phrase(&padded->shape).text, plan->runs->level[0]->count,
+            "the padded tensor has the shape %s, but for %s in the %s layout it must begin %s",
+            shape_phrase(&padded->shape).text, COUNTED(plan->runs->level[0]->count, "sequence"),
             plan->options->layout == TOPS_LAYOUT_TIME ? "time" : "batch", shape_phrase(&grid).text);
     return TOPS_OK;
 }

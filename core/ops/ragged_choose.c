@@ -113,7 +113,7 @@ tops_status tops_ragged_compress(const tops_ragged *r, const tops_tensor *mask, 
     int64_t steps = r->values->shape.sizes[0];
     TRY(tensor_check_on(mask, "mask", r->values->on, err));
     REQUIRE(mask->shape.ndim == 1 && mask->count == steps,
-            "mask must hold one element for each of the %" PRId64 " steps, got %s", steps,
+            "mask must hold one element for each of the %s, got %s", COUNTED(steps, "step"),
             tensor_phrase(mask).text);
     OWNED selection *chosen = NULL;
     TRY(selection_of_nonzero(mask, 1, &chosen, err));

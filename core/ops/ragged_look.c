@@ -18,9 +18,8 @@ int64_t tops_ragged_count(const tops_ragged *r)
 
 tops_status ragged_check_level(const tops_ragged *r, int level, tops_error *err)
 {
-    REQUIRE(level >= 0 && level < r->levels,
-            "level %d is out of range for %d level%s; levels count from 0", level, r->levels,
-            r->levels == 1 ? "" : "s");
+    REQUIRE(level >= 0 && level < r->levels, "level %d is out of range for %s; levels count from 0",
+            level, COUNTED(r->levels, "level"));
     return TOPS_OK;
 }
 
@@ -54,10 +53,10 @@ tops_status ragged_check_alike(const tops_ragged *r, const char *name, const top
 {
     REQUIRE(r->values->on == model->values->on, "%s is on %s, but %s is on %s; move one with :to()",
             name, r->values->on->name, model_name, model->values->on->name);
-    REQUIRE(r->levels == model->levels, "%s has %d level%s, but %s has %d", name, r->levels,
-            r->levels == 1 ? "" : "s", model_name, model->levels);
+    REQUIRE(r->levels == model->levels, "%s has %s, but %s has %d", name,
+            COUNTED(r->levels, "level"), model_name, model->levels);
     REQUIRE(axes == 0 || r->level[0]->count == model->level[0]->count,
-            "%s has %" PRId64 " sequences, but %s has %" PRId64, name, r->level[0]->count,
+            "%s has %s, but %s has %" PRId64, name, COUNTED(r->level[0]->count, "sequence"),
             model_name, model->level[0]->count);
     for (int level = 0; level < least(axes - 1, r->levels); level++) {
         int64_t sequence, length, wanted;

@@ -85,8 +85,8 @@ tops_status tops_ragged_with_values(const tops_ragged *r, const tops_tensor *val
     TRY(tensor_check_on(values, "values", r->values->on, err));
     TRY(tensor_check_rows(values, "values", err));
     REQUIRE(values->shape.sizes[0] == r->values->shape.sizes[0],
-            "values is %s, but the sequences have %" PRId64 " steps", tensor_phrase(values).text,
-            r->values->shape.sizes[0]);
+            "values is %s, but the sequences have %s", tensor_phrase(values).text,
+            COUNTED(r->values->shape.sizes[0], "step"));
     return ragged_new(values, r->level, r->levels, out, err);
 }
 

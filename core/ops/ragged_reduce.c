@@ -25,7 +25,7 @@ static tops_status check_weights(const tops_tensor *weights, const tops_tensor *
 {
     TRY(tensor_check_on(weights, "weights", ids->on, err));
     REQUIRE(shape_equal(&weights->shape, &ids->shape) && !dtype_is_complex(weights->dtype),
-            "weights must be a real number for each of the %" PRId64 " steps, got %s", ids->count,
+            "weights must be a real number for each of the %s, got %s", COUNTED(ids->count, "step"),
             tensor_phrase(weights).text);
     return TOPS_OK;
 }

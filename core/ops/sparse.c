@@ -29,8 +29,8 @@ tops_status sparse_blank(tops_sparse_format format, const tops_shape *shape, int
     if (format == TOPS_CSR)
         TRY(check_csr_shape(shape, sparse_dim, err));
     REQUIRE(sparse_dim >= 1 && sparse_dim <= shape->ndim,
-            "sparse_dim must be from 1 to the %d axes of the shape %s, got %d", shape->ndim,
-            shape_phrase(shape).text, sparse_dim);
+            "sparse_dim must be from 1 to the %s of the shape %s, got %d",
+            COUNTED_AXES(shape->ndim), shape_phrase(shape).text, sparse_dim);
     TRY(object_new(sizeof **out, sparse_clear, out, err));
     (*out)->format = format;
     (*out)->shape = *shape;

@@ -7,9 +7,9 @@ static tops_status check_values(const tops_tensor *values, const tops_shape *sha
     tops_shape wanted;
     TRY(shape_splice(shape, 0, sparse_dim, SHAPE(entries), &wanted, err));
     REQUIRE(shape_equal(&values->shape, &wanted),
-            "values has the shape %s, but %" PRId64 " entries of a tensor %s need %s",
-            shape_phrase(&values->shape).text, entries, shape_phrase(shape).text,
-            shape_phrase(&wanted).text);
+            "values has the shape %s, but for %s a tensor %s needs %s",
+            shape_phrase(&values->shape).text, counted_as(entries, "entry", "entries").text,
+            shape_phrase(shape).text, shape_phrase(&wanted).text);
     return TOPS_OK;
 }
 
@@ -74,8 +74,8 @@ tops_status tops_sparse_from_edges(const tops_tensor *rows, const tops_tensor *c
     OWNED tops_tensor *row_ids = NULL, *col_ids = NULL, *ones = NULL;
     TRY(ids_accept_vector(rows, "rows", rows->on, &row_ids, err));
     TRY(ids_accept_vector(cols, "cols", rows->on, &col_ids, err));
-    REQUIRE(rows->count == cols->count, "rows has %" PRId64 " ids, but cols has %" PRId64,
-            rows->count, cols->count);
+    REQUIRE(rows->count == cols->count, "rows has %s, but cols has %" PRId64,
+            COUNTED(rows->count, "id"), cols->count);
     REQUIRE(!shape || shape->ndim == 2, "the shape must have 2 axes, got %d", shape->ndim);
     if (values) {
         TRY(tensor_check_on(values, "values", rows->on, err));

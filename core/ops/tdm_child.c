@@ -7,15 +7,13 @@ static tops_status refuse_id(processor *on, const tdm_child_job *job, int64_t po
     int64_t id, child = 0;
     TRY(ids_read(on, job->ids, position, &id, err));
     REQUIRE(!is_outside(id, job->rows),
-            "id %" PRId64 ", at position %" PRId64 ", is out of range for the %" PRId64
-            " rows of info",
-            id, position, job->rows);
+            "id %" PRId64 ", at position %" PRId64 ", is out of range for the %s of info", id,
+            position, COUNTED(job->rows, "row"));
     for (int64_t slot = 0; slot < job->child_count && !is_outside(child, job->rows); slot++)
         TRY(ids_read(on, job->info, id * job->columns + TDM_CHILD_COLUMN + slot, &child, err));
     return FAIL(TOPS_BAD_ARGUMENT,
-                "node %" PRId64 " has the child %" PRId64 ", out of range for the %" PRId64
-                " rows of info",
-                id, child, job->rows);
+                "node %" PRId64 " has the child %" PRId64 ", out of range for the %s of info", id,
+                child, COUNTED(job->rows, "row"));
 }
 
 tops_status tops_tdm_child(const tops_tensor *ids, const tops_tensor *info, const int64_t *count,

@@ -45,8 +45,8 @@ tops_status tops_tensor_transpose(const tops_tensor *x, const int *axes, int axi
                                   tops_tensor **out, tops_error *err)
 {
     tops_shape shape = {.ndim = x->shape.ndim};
-    REQUIRE(!axes || axis_count == shape.ndim, "%s has %d axes, but %d were given",
-            shape_phrase(&x->shape).text, shape.ndim, axis_count);
+    REQUIRE(!axes || axis_count == shape.ndim, "%s has %s, but the list has %d",
+            shape_phrase(&x->shape).text, COUNTED_AXES(shape.ndim), axis_count);
     int64_t strides[TOPS_MAX_AXES] = {0};
     bool seen[TOPS_MAX_AXES] = {0};
     for (int i = 0; i < shape.ndim; i++) {

@@ -130,9 +130,9 @@ tops_status tops_tensor_repeat_each(const tops_tensor *x, const tops_tensor *cou
     OWNED offsets *repeats = NULL;
     OWNED tops_tensor *repeated = NULL;
     TRY(offsets_from_lengths(counts, "counts", x->on, NONE, TOPS_INDEX_DEFAULT, &repeats, err));
-    REQUIRE(repeats->count == x->shape.sizes[axis],
-            "counts has %" PRId64 " elements, but axis %d of %s has %" PRId64, repeats->count, axis,
-            shape_phrase(&x->shape).text, x->shape.sizes[axis]);
+    REQUIRE(repeats->count == x->shape.sizes[axis], "counts has %s, but axis %d of %s has %" PRId64,
+            COUNTED(repeats->count, "element"), axis, shape_phrase(&x->shape).text,
+            x->shape.sizes[axis]);
     TRY(new_resized(x, axis, repeats->total, &repeated, err));
     if (repeated->count > 0)
         TRY(fill_repeats(repeated, x, repeats, axis, err));

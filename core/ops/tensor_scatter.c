@@ -26,9 +26,9 @@ tops_status tops_tensor_scatter(const tops_tensor *values, const tops_tensor *id
         TRY(fold_check_gathering(*op, err));
     TRY(tensor_check_rows(values, "values", err));
     TRY(ids_accept_vector(ids, "ids", values->on, &targets, err));
-    REQUIRE(targets->count == values->shape.sizes[0],
-            "there are %" PRId64 " ids for the %" PRId64 " rows of %s; give one a row",
-            targets->count, values->shape.sizes[0], tensor_phrase(values).text);
+    REQUIRE(targets->count == values->shape.sizes[0], "got %s for the %s of %s; give one a row",
+            COUNTED(targets->count, "id"), COUNTED(values->shape.sizes[0], "row"),
+            tensor_phrase(values).text);
     TRY(group_positions(targets, size, &groups, &positions, err));
     if (op)
         return fold_segments(values, groups, *op, (fold_options){.ids = positions, .empty = fill},

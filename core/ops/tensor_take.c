@@ -44,9 +44,9 @@ tops_status tops_tensor_compress(const tops_tensor *x, const tops_tensor *mask, 
     TRY(shape_axis(x->shape.ndim, &axis, err));
     TRY(tensor_check_on(mask, "mask", x->on, err));
     TRY(tensor_check_ndim(mask, "mask", 1, err));
-    REQUIRE(mask->count == x->shape.sizes[axis],
-            "mask has %" PRId64 " elements, but axis %d of %s has %" PRId64, mask->count, axis,
-            shape_phrase(&x->shape).text, x->shape.sizes[axis]);
+    REQUIRE(mask->count == x->shape.sizes[axis], "mask has %s, but axis %d of %s has %" PRId64,
+            COUNTED(mask->count, "element"), axis, shape_phrase(&x->shape).text,
+            x->shape.sizes[axis]);
     if (axis > 0) {
         OWNED tops_tensor *ids = NULL;
         TRY(selection_positions(mask, dtype_for_ids(mask->count), &ids, err));

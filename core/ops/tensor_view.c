@@ -31,7 +31,7 @@ tops_status tops_tensor_reshape(const tops_tensor *x, const tops_shape *shape, t
     TRY(shape_check_dense(&known, 1, err));
     int64_t count = shape_product(&known, 0, known.ndim);
     REQUIRE(rest == NONE ? count == x->count : count > 0 && x->count % count == 0,
-            "the %" PRId64 " elements of %s do not fit the shape %s", x->count,
+            "cannot fit the %s of %s into the shape %s", COUNTED(x->count, "element"),
             shape_phrase(&x->shape).text, shape_phrase(shape).text);
     if (rest != NONE)
         known.sizes[rest] = x->count / count;

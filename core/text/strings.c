@@ -141,9 +141,8 @@ tops_status tops_strings_compress(const tops_strings *s, const tops_tensor *mask
 {
     TRY(check_on_cpu(mask, "mask", err));
     TRY(tensor_check_ndim(mask, "mask", 1, err));
-    REQUIRE(mask->count == s->count,
-            "mask has %" PRId64 " elements, but there are %" PRId64 " strings", mask->count,
-            s->count);
+    REQUIRE(mask->count == s->count, "mask has %s for %s", COUNTED(mask->count, "element"),
+            COUNTED(s->count, "string"));
     OWNED tops_tensor *flags = NULL;
     TRY(tops_tensor_astype(mask, TOPS_BOOL, &flags, err));
     int64_t count = 0, bytes = 0;

@@ -167,7 +167,7 @@ describe("mtx", function()
     ["a claim of 10^18 entries"] = { mtx(GENERAL, "9 9 1000000000000000000|1 1 1"), 3, "found 1" },
     ["a claim of 80 GB"] = { mtx("array real general", "100000 100000|1"), 3, "cut short" },
     ["a shape that overflows"] = { mtx("array real general", "9999999999 9999999999"), 2, "large" },
-    ["an entry too many"] = { mtx(GENERAL, "2 2 1|1 1 1|2 2 2"), 4, "end after 1 entries" },
+    ["an entry too many"] = { mtx(GENERAL, "2 2 1|1 1 1|2 2 2"), 4, "end after 1 entry" },
     ["an id of 0"] = { mtx(GENERAL, "2 2 1|0 1 1"), 3, "a row id from 1 to 2", '"0"' },
     ["an id past the end"] = {
       mtx(GENERAL, "2 3 2001|" .. ("1 1 1|"):rep(999) .. "1 4 1" .. ("|1 1 1"):rep(1001)),
