@@ -112,6 +112,12 @@ tops_status elements_as(const tops_tensor *x, tops_dtype dtype, tops_tensor **ou
     return x->dtype == dtype ? SHARE(out, x) : elements_convert(x, dtype, out, err);
 }
 
+tops_status elements_aligned(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,
+                             tops_error *err)
+{
+    return ((uintptr_t)x->data % 16 == 0 ? elements_as : elements_convert)(x, dtype, out, err);
+}
+
 tops_status elements_on(const tops_tensor *x, processor *on, tops_tensor **out, tops_error *err)
 {
     if (x->on == on)

@@ -32,6 +32,9 @@ tops_status elements_gather(const tops_tensor *x, const tops_tensor *ids, tops_t
 
 /* These give x itself if there is nothing to do. */
 tops_status elements_as(const tops_tensor *x, tops_dtype dtype, tops_tensor **out, tops_error *err);
+/* As elements_as, and at a multiple of 16 bytes, which a view need not be. */
+tops_status elements_aligned(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,
+                             tops_error *err);
 tops_status elements_on(const tops_tensor *x, processor *on, tops_tensor **out, tops_error *err);
 
 #endif

@@ -66,6 +66,14 @@ tops_status ids_map_constant(id_op op, const tops_tensor *a, int64_t b, tops_dty
     return map(op, a, NULL, b, dtype, out, err);
 }
 
+tops_status ids_flatten(const tops_tensor *outer, int64_t count, const tops_tensor *inner,
+                        int64_t size, tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *firsts = NULL;
+    TRY(ids_map_constant(IDS_MULTIPLY, outer, size, dtype_for_ids(count * size), &firsts, err));
+    return ids_map(IDS_ADD, firsts, inner, firsts->dtype, out, err);
+}
+
 tops_status ids_keep_on(const tops_tensor *ids, processor *on, tops_tensor **out, tops_error *err)
 {
     TRY(elements_on(ids, on, out, err));

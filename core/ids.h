@@ -29,6 +29,11 @@ tops_status ids_map(id_op op, const tops_tensor *a, const tops_tensor *b, tops_d
 tops_status ids_map_constant(id_op op, const tops_tensor *a, int64_t b, tops_dtype dtype,
                              tops_tensor **out, tops_error *err);
 
+/* outer[i] x size + inner[i]: ids that count on through `count` groups of `size`. The caller knows
+ * that count x size fits int64. */
+tops_status ids_flatten(const tops_tensor *outer, int64_t count, const tops_tensor *inner,
+                        int64_t size, tops_tensor **out, tops_error *err);
+
 /* A read-only copy on another device, for a structure to keep. */
 tops_status ids_keep_on(const tops_tensor *ids, processor *on, tops_tensor **out, tops_error *err);
 

@@ -79,6 +79,26 @@ bool shape_broadcast(tops_shape *shape, const tops_shape *other)
     return true;
 }
 
+tops_status shape_of_matmul(const tops_shape *a, const tops_shape *b, tops_shape *out,
+                            tops_error *err)
+{
+    int a_batch_axes = a->ndim > 1 ? a->ndim - 2 : 0, b_batch_axes = b->ndim > 1 ? b->ndim - 2 : 0;
+    int64_t columns = a->sizes[a->ndim - 1], rows = b->sizes[b_batch_axes];
+    REQUIRE(columns == rows, "cannot multiply %s by %s: the first has %s, but the second %s",
+            shape_phrase(a).text, shape_phrase(b).text, COUNTED(columns, "column"),
+            COUNTED(rows, "row"));
+    tops_shape batches = shape_part(b, 0, b_batch_axes);
+    *out = shape_part(a, 0, a_batch_axes);
+    REQUIRE(shape_broadcast(out, &batches),
+            "cannot multiply %s by %s: the axes before the last two do not broadcast",
+            shape_phrase(a).text, shape_phrase(b).text);
+    if (a->ndim > 1)
+        out->sizes[out->ndim++] = a->sizes[a->ndim - 2];
+    if (b->ndim > 1)
+        out->sizes[out->ndim++] = b->sizes[b->ndim - 1];
+    return TOPS_OK;
+}
+
 tops_status shape_axis(int ndim, int *axis, tops_error *err)
 {
     REQUIRE(*axis >= -ndim && *axis < ndim, "axis %d is out of range for %s; axes count from 0",

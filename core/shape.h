@@ -29,6 +29,10 @@ tops_status shape_splice(const tops_shape *shape, int from, int to, const tops_s
 /* Widens `shape` by NumPy's rules so that `other` broadcasts to it too, if that can be done. */
 bool shape_broadcast(tops_shape *shape, const tops_shape *other);
 
+/* The shape of the matrix product a x b, by NumPy's rules. Each has at least one axis. */
+tops_status shape_of_matmul(const tops_shape *a, const tops_shape *b, tops_shape *out,
+                            tops_error *err);
+
 /* Checks an axis among `ndim`, and counts a negative one from the last. */
 tops_status shape_axis(int ndim, int *axis, tops_error *err);
 

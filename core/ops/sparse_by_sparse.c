@@ -5,24 +5,6 @@
 /* A COO with no more rows than this for each entry of the two factors gets offsets for all. */
 enum { ROWS_PER_ENTRY = 4 };
 
-static tops_status product_shape(const tops_shape *a, const tops_shape *b, tops_shape *shape,
-                                 tops_error *err)
-{
-    int64_t columns = a->sizes[a->ndim - 1], rows = b->sizes[b->ndim - 2];
-    REQUIRE(columns == rows,
-            "cannot multiply %s by %s: the first has %" PRId64 " columns, but the second %" PRId64
-            " rows",
-            shape_phrase(a).text, shape_phrase(b).text, columns, rows);
-    tops_shape batches = shape_part(b, 0, b->ndim - 2);
-    *shape = shape_part(a, 0, a->ndim - 2);
-    REQUIRE(shape_broadcast(shape, &batches),
-            "cannot multiply %s by %s: the axes before the last two do not broadcast",
-            shape_phrase(a).text, shape_phrase(b).text);
-    shape->sizes[shape->ndim++] = a->sizes[a->ndim - 2];
-    shape->sizes[shape->ndim++] = b->sizes[b->ndim - 1];
-    return TOPS_OK;
-}
-
 /* Ids by which the entries of s and of t meet, all under `size`. */
 typedef struct {
     object header;
@@ -79,11 +61,11 @@ static tops_status meet_in_batches(const tops_sparse *s, const tops_sparse *t, m
     TRY(meet_along(s, -3, t, -3, &batches, err));
     REQUIRE(!__builtin_mul_overflow(batches->size, rows->size, &size),
             "the second factor has entries in too many batches and rows");
-    TRY(factor_join_ids(batches->of_s, batches->size, rows->of_s, rows->size, &of_s, err));
+    TRY(ids_flatten(batches->of_s, batches->size, rows->of_s, rows->size, &of_s, err));
     REPLACE(rows->of_s, of_s);
     if (t->format == TOPS_CSR)
         return TOPS_OK;
-    TRY(factor_join_ids(batches->of_t, batches->size, rows->of_t, rows->size, &of_t, err));
+    TRY(ids_flatten(batches->of_t, batches->size, rows->of_t, rows->size, &of_t, err));
     REPLACE(rows->of_t, of_t);
     rows->size = size;
     return close_gaps(rows, err);
@@ -197,7 +179,7 @@ tops_status tops_sparse_matmul_sparse(const tops_sparse *s, const tops_sparse *t
     REQUIRE(t->ids->on == s->ids->on,
             "the second factor is on %s, but the first is on %s; move one with :to()",
             t->ids->on->name, s->ids->on->name);
-    TRY(product_shape(&s->shape, &t->shape, &shape, err));
+    TRY(shape_of_matmul(&s->shape, &t->shape, &shape, err));
 
     OWNED tops_sparse *coo = NULL;
     if (tops_sparse_nnz(s) == 0 || tops_sparse_nnz(t) == 0)

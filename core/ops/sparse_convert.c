@@ -87,12 +87,10 @@ static tops_status entry_rows(const tops_sparse *coo, tops_tensor **out, tops_er
 {
     if (coo->sparse_dim == 2)
         return tops_tensor_at(coo->ids, 0, out, err);
-    OWNED tops_tensor *batches = NULL, *rows = NULL, *firsts = NULL;
-    tops_dtype dtype = dtype_for_ids(shape_product(&coo->shape, 0, 2));
+    OWNED tops_tensor *batches = NULL, *rows = NULL;
     TRY(tops_tensor_at(coo->ids, 0, &batches, err));
     TRY(tops_tensor_at(coo->ids, 1, &rows, err));
-    TRY(ids_map_constant(IDS_MULTIPLY, batches, coo->shape.sizes[1], dtype, &firsts, err));
-    return ids_map(IDS_ADD, firsts, rows, dtype, out, err);
+    return ids_flatten(batches, coo->shape.sizes[0], rows, coo->shape.sizes[1], out, err);
 }
 
 static tops_status compress_rows(const tops_sparse *coo, tops_sparse *csr,

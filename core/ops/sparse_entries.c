@@ -119,10 +119,8 @@ tops_status loose_entries_new(loose_entries **out, tops_error *err)
 /* Replaces the ids of batches and rows by rows that count on through the matrices. */
 static tops_status merge_batches(const tops_sparse *csr, tops_tensor **ids, tops_error *err)
 {
-    OWNED tops_tensor *firsts = NULL, *rows = NULL;
-    tops_dtype dtype = dtype_for_ids(sparse_cells(csr).sizes[0]);
-    TRY(ids_map_constant(IDS_MULTIPLY, ids[0], csr->shape.sizes[1], dtype, &firsts, err));
-    TRY(ids_map(IDS_ADD, firsts, ids[1], dtype, &rows, err));
+    OWNED tops_tensor *rows = NULL;
+    TRY(ids_flatten(ids[0], csr->shape.sizes[0], ids[1], csr->shape.sizes[1], &rows, err));
     REPLACE(ids[0], rows);
     REPLACE(ids[1], ids[2]);
     return TOPS_OK;

@@ -23,14 +23,6 @@ tops_status factor_check(const tops_sparse *s, const char *name, tops_error *err
     return TOPS_OK;
 }
 
-tops_status factor_join_ids(const tops_tensor *batches, int64_t count, const tops_tensor *ids,
-                            int64_t size, tops_tensor **out, tops_error *err)
-{
-    OWNED tops_tensor *firsts = NULL;
-    TRY(ids_map_constant(IDS_MULTIPLY, batches, size, dtype_for_ids(count * size), &firsts, err));
-    return ids_map(IDS_ADD, firsts, ids, firsts->dtype, out, err);
-}
-
 /* b's columns as int32 under `*columns`. If they were renumbered, `names` gets what they were. */
 static tops_status narrow_columns(const tops_tensor *cols, int64_t *columns, tops_tensor **names,
                                   tops_tensor **out, tops_error *err)

@@ -1,4 +1,4 @@
-/* What the products with sparse results share, and the product that the others come down to. */
+/* What the sparse products share, and the product that those of two sparse factors come down to. */
 #ifndef TOPS_OPS_SPARSE_FACTOR_H
 #define TOPS_OPS_SPARSE_FACTOR_H
 
@@ -27,10 +27,6 @@ static inline tops_status factor_ids(const tops_sparse *s, int axis, tops_tensor
 {
     return sparse_axis_ids(s, s->sparse_dim + axis, out, err);
 }
-
-/* batches[i] x size + ids[i], for batches under `count`. The caller knows that these fit int64. */
-tops_status factor_join_ids(const tops_tensor *batches, int64_t count, const tops_tensor *ids,
-                            int64_t size, tops_tensor **out, tops_error *err);
 
 /* A matrix as its rows. It borrows the tensors. */
 typedef struct {

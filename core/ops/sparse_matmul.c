@@ -2,7 +2,7 @@
  */
 #include "folds.h"
 #include "ops/map.h"
-#include "ops/sparse.h"
+#include "ops/sparse_factor.h"
 
 /* How a product meets its dense factor, which is `stacked` x `paired` matrices. Each has the axis
  * `inner`, which the sum runs over, and the axis `free`, which the result keeps. */
@@ -15,38 +15,13 @@ typedef struct {
     tops_shape result;
 } product_layout;
 
-static tops_status check_factors(const tops_sparse *s, const tops_tensor *x, tops_error *err)
-{
-    REQUIRE(s->shape.ndim == 2 || s->shape.ndim == 3,
-            "a sparse factor needs 2 axes, or 3 for a batch, but the shape is %s",
-            shape_phrase(&s->shape).text);
-    REQUIRE(s->sparse_dim == s->shape.ndim,
-            "a sparse factor has no dense axes, but this hybrid COO has sparse_dim %d of %d axes",
-            s->sparse_dim, s->shape.ndim);
-    TRY(tensor_check_on(x, "the dense factor", s->values->on, err));
-    return tensor_check_rows(x, "the dense factor", err);
-}
-
 static tops_status lay_out(const tops_shape *sparse, const tops_shape *dense, bool dense_is_first,
                            product_layout *layout, tops_error *err)
 {
-    const tops_shape *a = dense_is_first ? dense : sparse, *b = dense_is_first ? sparse : dense;
-    int64_t columns = a->sizes[a->ndim - 1], rows = b->sizes[greatest(b->ndim - 2, 0)];
-    REQUIRE(columns == rows,
-            "cannot multiply %s by %s: the first has %" PRId64 " columns, but the second %" PRId64
-            " rows",
-            shape_phrase(a).text, shape_phrase(b).text, columns, rows);
-    tops_shape batches = shape_part(dense, 0, (int)greatest(dense->ndim - 2, 0));
-    tops_shape result = shape_part(sparse, 0, sparse->ndim - 2);
-    int64_t matrices = shape_product(&result, 0, result.ndim);
-    REQUIRE(shape_broadcast(&result, &batches),
-            "cannot multiply %s by %s: the axes before the last two do not broadcast",
-            shape_phrase(a).text, shape_phrase(b).text);
-    if (a->ndim > 1)
-        result.sizes[result.ndim++] = a->sizes[a->ndim - 2];
-    if (b->ndim > 1)
-        result.sizes[result.ndim++] = b->sizes[b->ndim - 1];
-
+    tops_shape result, batches = shape_part(dense, 0, (int)greatest(dense->ndim - 2, 0));
+    TRY(shape_of_matmul(dense_is_first ? dense : sparse, dense_is_first ? sparse : dense, &result,
+                        err));
+    int64_t matrices = factor_batches(sparse);
     int stacked_axes = batches.ndim - (matrices != 1 && batches.ndim > 0);
     *layout = (product_layout){
         .dense_is_first = dense_is_first,
@@ -54,7 +29,7 @@ static tops_status lay_out(const tops_shape *sparse, const tops_shape *dense, bo
         .paired = shape_product(&batches, stacked_axes, batches.ndim),
         .matrices = matrices,
         .kept = sparse->sizes[sparse->ndim - (dense_is_first ? 1 : 2)],
-        .inner = rows,
+        .inner = sparse->sizes[sparse->ndim - (dense_is_first ? 2 : 1)],
         .free = dense->ndim == 1 ? 1 : dense->sizes[dense->ndim - (dense_is_first ? 2 : 1)],
         .result = result};
     return TOPS_OK;
@@ -107,15 +82,13 @@ static tops_status table_rows(const tops_sparse *csr, const product_layout *l, t
 {
     if (l->paired == 1)
         return SHARE(out, csr->ids);
-    OWNED tops_tensor *bounds = NULL, *batch_ids = NULL, *firsts = NULL;
+    OWNED tops_tensor *bounds = NULL, *batch_ids = NULL;
     OWNED offsets *batches = NULL;
-    tops_dtype dtype = dtype_promote(csr->ids->dtype, dtype_for_ids(l->paired * l->inner));
     TRY(tensor_new(csr->ids->on, csr->rows->bounds->dtype, SHAPE(l->matrices + 1), &bounds, err));
     TRY(elements_copy_strided(bounds, csr->rows->bounds, 0, &l->kept, err));
     TRY(offsets_adopt(bounds, csr->rows->total, &batches, err));
-    TRY(offsets_step_ids(batches, dtype, &batch_ids, err));
-    TRY(ids_map_constant(IDS_MULTIPLY, batch_ids, l->inner, dtype, &firsts, err));
-    return ids_map(IDS_ADD, firsts, csr->ids, dtype, out, err);
+    TRY(offsets_step_ids(batches, dtype_for_ids(l->paired), &batch_ids, err));
+    return ids_flatten(batch_ids, l->paired, csr->ids, l->inner, out, err);
 }
 
 static tops_status sum_real(const tops_tensor *table, const offsets *rows, const tops_tensor *ids,
@@ -146,7 +119,9 @@ static tops_status multiply(const tops_sparse *s, const tops_tensor *x, bool den
                             tops_tensor **out, tops_error *err)
 {
     product_layout layout;
-    TRY(check_factors(s, x, err));
+    TRY(factor_check(s, "the sparse factor", err));
+    TRY(tensor_check_on(x, "the dense factor", s->values->on, err));
+    TRY(tensor_check_rows(x, "the dense factor", err));
     TRY(lay_out(&s->shape, &x->shape, dense_is_first, &layout, err));
     tops_dtype dtype = dtype_promote(s->values->dtype, x->dtype);
     TRY(shape_check_dense(&layout.result, tops_dtype_bytes(dtype), err));

@@ -19,16 +19,13 @@ static tops_status check_dense(const tops_sparse *s, const tops_tensor *x, const
 static tops_status check_sizes(const tops_shape *s, const tops_shape *a, const tops_shape *b,
                                tops_error *err)
 {
-    const int64_t *of_s = s->sizes + s->ndim, *of_a = a->sizes + a->ndim,
-                  *of_b = b->sizes + b->ndim;
-    REQUIRE(of_a[-1] == of_b[-2],
-            "cannot multiply %s by %s: the first has %" PRId64 " columns, but the second %" PRId64
-            " rows",
-            shape_phrase(a).text, shape_phrase(b).text, of_a[-1], of_b[-2]);
-    REQUIRE(of_a[-2] == of_s[-2] && of_b[-1] == of_s[-1],
-            "the product of %s and %s has %" PRId64 " rows and %" PRId64
-            " columns, but is sampled at the shape %s",
-            shape_phrase(a).text, shape_phrase(b).text, of_a[-2], of_b[-1], shape_phrase(s).text);
+    tops_shape product;
+    TRY(shape_of_matmul(a, b, &product, err));
+    int64_t rows = product.sizes[product.ndim - 2], columns = product.sizes[product.ndim - 1];
+    REQUIRE(rows == s->sizes[s->ndim - 2] && columns == s->sizes[s->ndim - 1],
+            "the product of %s and %s has %s and %s, but is sampled at the shape %s",
+            shape_phrase(a).text, shape_phrase(b).text, COUNTED(rows, "row"),
+            COUNTED(columns, "column"), shape_phrase(s).text);
     return TOPS_OK;
 }
 
@@ -44,14 +41,7 @@ static tops_status entry_rows(const tops_sparse *s, int axis, const tops_tensor 
     OWNED tops_tensor *batch_ids = NULL, *ids = NULL;
     TRY(factor_ids(s, -3, &batch_ids, err));
     TRY(factor_ids(s, axis, &ids, err));
-    return factor_join_ids(batch_ids, batches, ids, s->shape.sizes[3 + axis], out, err);
-}
-
-static tops_status as_aligned(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,
-                              tops_error *err)
-{
-    return (uintptr_t)x->data % 16 == 0 ? elements_as(x, dtype, out, err)
-                                        : elements_convert(x, dtype, out, err);
+    return ids_flatten(batch_ids, batches, ids, s->shape.sizes[3 + axis], out, err);
 }
 
 static tops_status dot_entries(const tops_sparse *s, const tops_tensor *a, const tops_tensor *b,
@@ -63,8 +53,8 @@ static tops_status dot_entries(const tops_sparse *s, const tops_tensor *a, const
     OWNED tops_tensor *turned = NULL, *rows = NULL, *columns = NULL, *a_ids = NULL, *b_ids = NULL;
     TRY(tops_tensor_transpose(b, b->shape.ndim == 3 ? (int[]){0, 2, 1} : (int[]){1, 0},
                               b->shape.ndim, &turned, err));
-    TRY(as_aligned(a, sums->dtype, &rows, err));
-    TRY(as_aligned(turned, sums->dtype, &columns, err));
+    TRY(elements_aligned(a, sums->dtype, &rows, err));
+    TRY(elements_aligned(turned, sums->dtype, &columns, err));
     TRY(entry_rows(s, -2, a, &a_ids, err));
     TRY(entry_rows(s, -1, b, &b_ids, err));
     return RUN(sums->on, dot_rows, .dst = sums->data, .a = rows->data, .b = columns->data,

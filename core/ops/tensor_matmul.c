@@ -16,23 +16,6 @@ static factor as_factor(const tops_tensor *x, bool vector_is_row)
     return (factor){x, shape_part(&x->shape, 0, x->shape.ndim - 2), end[-2], end[-1]};
 }
 
-static tops_status check_factors(const factor *a, const factor *b, tops_shape *batches,
-                                 tops_error *err)
-{
-    REQUIRE(a->columns == b->rows,
-            "cannot multiply %s by %s: the first has %" PRId64 " columns, but the second %" PRId64
-            " rows",
-            shape_phrase(&a->x->shape).text, shape_phrase(&b->x->shape).text, a->columns, b->rows);
-    *batches = a->batches;
-    REQUIRE(shape_broadcast(batches, &b->batches),
-            "cannot multiply %s by %s: the axes before the last two do not broadcast",
-            shape_phrase(&a->x->shape).text, shape_phrase(&b->x->shape).text);
-    REQUIRE(b->rows <= INT32_MAX && b->columns <= INT32_MAX,
-            "cannot multiply %s by %s: a matrix must have fewer than 2^31 columns",
-            shape_phrase(&a->x->shape).text, shape_phrase(&b->x->shape).text);
-    return TOPS_OK;
-}
-
 /* Gives the matrices as matmul_job takes them: aligned, and one for each batch or one for all. */
 static tops_status prepare(const factor *f, const tops_shape *batches, tops_dtype dtype,
                            tops_tensor **out, int64_t *stride, tops_error *err)
@@ -42,7 +25,7 @@ static tops_status prepare(const factor *f, const tops_shape *batches, tops_dtyp
     int64_t count = shape_product(&f->batches, 0, f->batches.ndim);
     *stride = count == 1 ? 0 : f->rows * f->columns;
     if (count == 1 || count == shape_product(batches, 0, batches->ndim))
-        return (uintptr_t)x->data % 16 == 0 ? GIVE(out, x) : elements_convert(x, dtype, out, err);
+        return elements_aligned(x, dtype, out, err);
     tops_shape shape;
     TRY(shape_splice(&x->shape, 0, f->batches.ndim, batches, &shape, err));
     TRY(tensor_new(x->on, dtype, &shape, &repeated, err));
@@ -80,13 +63,13 @@ tops_status tops_tensor_matmul(const tops_tensor *a, const tops_tensor *b, tops_
     TRY(tensor_check_rows(a, "the first factor", err));
     TRY(tensor_check_rows(b, "the second factor", err));
     factor left = as_factor(a, true), right = as_factor(b, false);
-    tops_shape batches;
-    TRY(check_factors(&left, &right, &batches, err));
-    tops_shape shape = batches;
-    if (a->shape.ndim > 1)
-        shape.sizes[shape.ndim++] = left.rows;
-    if (b->shape.ndim > 1)
-        shape.sizes[shape.ndim++] = right.columns;
+    tops_shape shape;
+    TRY(shape_of_matmul(&a->shape, &b->shape, &shape, err));
+    REQUIRE(right.rows <= INT32_MAX && right.columns <= INT32_MAX,
+            "cannot multiply %s by %s: a matrix must have fewer than 2^31 columns",
+            shape_phrase(&a->shape).text, shape_phrase(&b->shape).text);
+    tops_shape batches =
+        shape_part(&shape, 0, (int)greatest(left.batches.ndim, right.batches.ndim));
 
     /* Narrow integers wrap alike in int32, and booleans count their true pairs there. */
     tops_dtype dtype = dtype_promote(a->dtype, b->dtype);

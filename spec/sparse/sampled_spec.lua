@@ -96,7 +96,7 @@ describe("sampled_matmul", function()
       local wrong = {
         { s, PATTERN, B, "3 columns", "2 rows" },
         { s, A, A, "2 columns", "[2, 3]" },
-        { s, { { 1, 2 } }, B, "1 rows", "[2, 3]" },
+        { s, { { 1, 2 } }, B, "1 row and", "[2, 3]" },
         { s, { 1, 2 }, B, "a must be a matrix", "[2]" },
         { s, A, { B }, "b must be a matrix", "[1, 2, 3]" },
         { s, A, s, "b must be a Tensor" },
