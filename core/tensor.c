@@ -28,6 +28,19 @@ static tops_status tensor_header(processor *on, tops_dtype dtype, const tops_sha
     return TOPS_OK;
 }
 
+tops_status tensor_check_room(const processor *on, int64_t count, int64_t item_bytes,
+                              tops_error *err)
+{
+    int64_t bytes, used = __atomic_load_n(&on->used, __ATOMIC_RELAXED);
+    REQUIRE(!__builtin_mul_overflow(count, item_bytes, &bytes),
+            "the result is too large for any memory");
+    if (bytes == 0 || bytes <= on->capacity - used)
+        return TOPS_OK;
+    return FAIL(TOPS_OUT_OF_MEMORY,
+                "out of memory on %s: asked for %" PRId64 " bytes with %" PRId64 " in use",
+                on->name, bytes, used);
+}
+
 tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape, tops_tensor **out,
                        tops_error *err)
 {
@@ -35,6 +48,8 @@ tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape,
     TRY(tensor_header(on, dtype, shape, &x, err));
     if (x->count > 0) {
         void *memory;
+        /* The system would grant each block that fits by itself, and end the process later. */
+        TRY(tensor_check_room(on, x->count, tops_dtype_bytes(dtype), err));
         TRY(processor_allocate(on, tensor_bytes(x), &memory, err));
         x->data = memory;
     }

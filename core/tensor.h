@@ -19,6 +19,11 @@ struct tops_tensor {
     bool read_only;
 };
 
+/* Refuses so many items if they outgrow all the device's memory, with what is in use. An op whose
+ * result has several parts asks for them all, before it spends time on the first. */
+tops_status tensor_check_room(const processor *on, int64_t count, int64_t item_bytes,
+                              tops_error *err);
+
 /* The elements are left unwritten. */
 tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape, tops_tensor **out,
                        tops_error *err);

@@ -47,6 +47,16 @@ tops_status sparse_index_dtype(const tops_sparse *s, int64_t nnz, tops_index_dty
     return dtype_for_index(asked, largest, dtype, err);
 }
 
+tops_status sparse_check_room(const tops_sparse *s, int64_t nnz, const tops_tensor *values,
+                              tops_error *err)
+{
+    tops_dtype dtype;
+    TRY(sparse_index_dtype(s, nnz, TOPS_INDEX_DEFAULT, &dtype, err));
+    int64_t ids = s->format == TOPS_COO ? s->sparse_dim : 1;
+    return tensor_check_room(values->on, nnz,
+                             ids * tops_dtype_bytes(dtype) + tensor_bytes_from(values, 1), err);
+}
+
 tops_status sparse_allocate_ids(tops_sparse *s, processor *on, int64_t nnz, tops_index_dtype asked,
                                 tops_error *err)
 {

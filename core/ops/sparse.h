@@ -23,6 +23,10 @@ tops_status sparse_blank(tops_sparse_format format, const tops_shape *shape, int
 tops_status sparse_index_dtype(const tops_sparse *s, int64_t nnz, tops_index_dtype asked,
                                tops_dtype *dtype, tops_error *err);
 
+/* Refuses `nnz` entries of a blank s, with values like these, if memory cannot hold them. */
+tops_status sparse_check_room(const tops_sparse *s, int64_t nnz, const tops_tensor *values,
+                              tops_error *err);
+
 /* Gives a blank s its ids, which are still to be written. */
 tops_status sparse_allocate_ids(tops_sparse *s, processor *on, int64_t nnz, tops_index_dtype asked,
                                 tops_error *err);

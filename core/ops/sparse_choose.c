@@ -53,6 +53,7 @@ static tops_status take_csr_rows(const tops_sparse *s, const tops_tensor *ids, i
         TRY(rows_of_batch(s, ids, axis, &batched, err));
     TRY(look_up_runs(s->rows, batched ? batched : ids, &begins, &ends, err));
     TRY(line_up(begins, ends, &rows, err));
+    TRY(sparse_check_room(taken, rows->total, s->values, err));
     TRY(offsets_gather_runs(rows, s->ids, begins, &cols, err));
     TRY(offsets_gather_runs(rows, s->values, begins, &values, err));
     return sparse_adopt(taken, rows, cols, values, s->ids->dtype, err);
@@ -66,6 +67,7 @@ static tops_status take_coo_rows(const tops_sparse *s, const tops_tensor *ids, t
     TRY(sparse_axis_ids(s, 0, &row_ids, err));
     TRY(search_runs(row_ids, ids, &begins, &ends, err));
     TRY(line_up(begins, ends, &rows, err));
+    TRY(sparse_check_room(taken, rows->total, s->values, err));
     TRY(sparse_allocate_ids(taken, ids->on, rows->total, index_dtype_of(s->ids->dtype), err));
     TRY(RUN(ids->on, expand_offsets, .dst = tensor_ids(taken->ids), .of = offsets_segments(rows)));
     for (int axis = 1; axis < s->sparse_dim; axis++) {
@@ -81,7 +83,8 @@ static tops_status take_coo_rows(const tops_sparse *s, const tops_tensor *ids, t
 /* For each entry, the positions in `ids` that hold its id on the axis. A table of every id's run
  * spares the searches, where it is no larger than the inputs. */
 static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int axis,
-                               offsets **copies, tops_tensor **places, tops_error *err)
+                               const tops_sparse *taken, offsets **copies, tops_tensor **places,
+                               tops_error *err)
 {
     OWNED tops_tensor *all = NULL, *sorted = NULL, *positions = NULL;
     OWNED tops_tensor *own = NULL, *begins = NULL, *ends = NULL;
@@ -97,6 +100,7 @@ static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int
         TRY(search_runs(sorted, own, &begins, &ends, err));
     }
     TRY(line_up(begins, ends, copies, err));
+    TRY(sparse_check_room(taken, (*copies)->total, s->values, err));
     return offsets_gather_runs(*copies, positions, begins, places, err);
 }
 
@@ -107,7 +111,7 @@ static tops_status take_entries(const tops_sparse *s, const tops_tensor *ids, in
     OWNED offsets *copies = NULL;
     OWNED tops_tensor *sources = NULL;
     TRY(loose_entries_new(&entries, err));
-    TRY(find_places(s, ids, axis, &copies, &entries->ids[axis], err));
+    TRY(find_places(s, ids, axis, taken, &copies, &entries->ids[axis], err));
     TRY(offsets_step_ids(copies, dtype_for_ids(copies->count), &sources, err));
     slot_release(&copies);
     for (int other = 0; other < s->sparse_dim; other++) {

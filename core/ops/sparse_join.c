@@ -174,6 +174,10 @@ static tops_status join(layout plan, tops_sparse **out, tops_error *err)
 {
     OWNED tops_sparse *whole = NULL;
     TRY(blank_for(plan, &whole, err));
+    int64_t nnz = 0;
+    for (int64_t i = 0; i < plan.count; i++)
+        nnz += tops_sparse_nnz(plan.parts[i]);
+    TRY(sparse_check_room(whole, nnz, plan.parts[0]->values, err));
     bool has_rows = whole->format == TOPS_CSR && is_all_csr(plan);
     if (has_rows && follows_along(plan, 0))
         TRY(append_rows(plan, whole, err));

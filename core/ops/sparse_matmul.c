@@ -125,6 +125,8 @@ static tops_status multiply(const tops_sparse *s, const tops_tensor *x, bool den
     TRY(lay_out(&s->shape, &x->shape, dense_is_first, &layout, err));
     tops_dtype dtype = dtype_promote(s->values->dtype, x->dtype);
     TRY(shape_check_dense(&layout.result, tops_dtype_bytes(dtype), err));
+    TRY(tensor_check_room(x->on, shape_product(&layout.result, 0, layout.result.ndim),
+                          tops_dtype_bytes(dtype), err));
     if (tops_sparse_nnz(s) == 0 || x->count == 0)
         return elements_full(x->on, dtype, &layout.result, integer_scalar(0), out, err);
 

@@ -46,6 +46,8 @@ tops_status tops_sparse_sum(const tops_sparse *s, const int *axis, bool keep_axe
     TRY(shape_axis(shape.ndim, &along, err));
     shape.sizes[along] = 1;
     TRY(shape_check_dense(&shape, sizeof(int64_t), err));
+    TRY(tensor_check_room(s->values->on, shape_product(&shape, 0, shape.ndim),
+                          tops_dtype_bytes(s->values->dtype), err));
     if (along < s->sparse_dim)
         TRY(sum_sparse_axis(s, along, &shape, &sums, err));
     else

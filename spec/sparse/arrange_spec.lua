@@ -137,9 +137,19 @@ support.each_device(function(device, tensor)
     it("refuses a result too large for memory, and stays usable", function()
       local row = T.ones({ 1, 2 ^ 22 }, { dtype = "int8", device = device }):to_csr()
       local ids = T.zeros({ 2 ^ 22 }, { dtype = "int32", device = device })
+      -- The whole is refused before any part is made: 2^44 values, with one or two int64 ids each.
+      for _, case in ipairs({ { row, 0, 9 }, { row:to_coo(), 0, 17 }, { row:transpose(), 1, 9 } }) do
+        assert.refuses(function()
+          case[1]:take(ids, case[2])
+        end, "memory", ("%.0f"):format(case[3] * 2 ^ 44))
+      end
+      local parts = {}
+      for i = 1, 2 ^ 16 do
+        parts[i] = row
+      end
       assert.refuses(function()
-        row:take(ids)
-      end, "memory")
+        T.concat(parts)
+      end, "memory", 9 * 2 ^ 38)
       assert.equal(2 ^ 23, row:take({ 0, 0 }).nnz)
     end)
   end)
