@@ -11,6 +11,16 @@ describe("a sparse conversion", function()
       assert.same({ { 1, 0, 1 }, { 5, 6, 7 } }, { s.cols:to_table(), s.values:to_table() })
     end)
 
+    it("changes the dtype in the same cells, which keep a value that turns to zero", function()
+      local x = tensor({ { 0, 2.5 }, { 0.25, 0 } })
+      for _, s in ipairs({ x:to_csr(), x:to_coo() }) do
+        local whole = s:astype("int8")
+        assert.same({ s.format, "float64" }, { whole.format, s.dtype })
+        assert.same_bits(tensor({ 2, 0 }, "int8"), whole.values)
+        assert.same({ { 0, 1 }, { 1, 0 } }, whole:to_coo().indices:to_table())
+      end
+    end)
+
     it("takes -0.0 for zero, but not NaN or the least number", function()
       for dtype, least in pairs({
         float16 = 2 ^ -24,

@@ -79,6 +79,13 @@ function Sparse:with_values(values)
   )
 end
 
+---Copies the values into another dtype, as `Tensor:astype` does, in the same cells.
+---@param dtype tensorops.Dtype
+---@return tensorops.Sparse
+function Sparse:astype(dtype)
+  return self:with_values(self.values:astype(dtype))
+end
+
 ---Copies the sparse tensor to a device, or gives the tensor itself if it is there.
 ---@param device tensorops.Device
 ---@return tensorops.Sparse
