@@ -68,15 +68,16 @@ function operands.comparable(value, name, x)
   return operands.tensor(value, name, x, is_floating and dtype or nested.INTEGERS_IF_WHOLE)
 end
 
----The handle of the second factor of a product. A table's numbers adopt the dtype of the first.
+---The handle of a factor of a product. A table's numbers adopt the dtype of the other factor.
 ---@param value any
----@param first tensorops.Tensor|tensorops.Sparse
+---@param name string
+---@param other tensorops.Tensor|tensorops.Sparse
 ---@return any
-function operands.factor(value, first)
+function operands.factor(value, name, other)
   if type(value) == "table" then
-    value = operands.tensor(0, "zero", first, args.dtype(first.dtype)) + value -- promotes as + does
+    value = operands.tensor(0, "zero", other, args.dtype(other.dtype)) + value -- promotes as + does
   end
-  return operands.handle(value, "the second factor", first)
+  return operands.handle(value, name, other)
 end
 
 ---The handle of ids, lengths or offsets. A table becomes int64, so that large ones stay exact.

@@ -158,6 +158,16 @@ describe("matmul of two sparse matrices", function()
       assert.same({ 2 ^ 21 }, row:matmul(column).values:to_table())
     end)
 
+    it("says which factor was freed", function()
+      local freed = ones({ 3, 3 })
+      freed:free()
+      for _, first in ipairs({ tensor(A), tensor(A):to_csr() }) do
+        assert.refuses(function()
+          first:matmul(freed)
+        end, "the second factor was freed")
+      end
+    end)
+
     it("refuses factors that do not fit", function()
       local s = tensor(A):to_csr()
       local wrong = {

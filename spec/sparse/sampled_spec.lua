@@ -31,7 +31,11 @@ describe("sampled_matmul", function()
         tensor({ 17, 23, 0 }, "int16"),
         s:sampled_matmul(A, tensor(B, "int16")).values
       )
-      assert.same_bits(tensor({ 17, 23, 0 }, "float32"), s:sampled_matmul(A, B).values)
+    end)
+
+    it("leaves the dtype of two tables alone, whatever the pattern's is", function()
+      local mask = tensor({ { 1 } }, "int8"):to_csr()
+      assert.same_bits(tensor({ 10000 }), mask:sampled_matmul({ { 100 } }, { { 100 } }).values)
     end)
 
     it("gives zeros for no inner axis, and nothing for no entries", function()

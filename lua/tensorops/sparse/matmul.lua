@@ -14,7 +14,9 @@ local Sparse = sparse.methods
 ---@overload fun(self: tensorops.Sparse, other: tensorops.Sparse): tensorops.Sparse
 function Sparse:matmul(other)
   if sparse.is(other) then
-    return sparse.make(C.tops_sparse_matmul_sparse, sparse.handle(self), sparse.handle(other))
+    local first, second = sparse.handle(self), sparse.handle(other, "the second factor")
+    return sparse.make(C.tops_sparse_matmul_sparse, first, second)
   end
-  return tensor.make(C.tops_sparse_matmul_dense, sparse.handle(self), operands.factor(other, self))
+  local first, second = sparse.handle(self), operands.factor(other, "the second factor", self)
+  return tensor.make(C.tops_sparse_matmul_dense, first, second)
 end

@@ -13,7 +13,9 @@ local Tensor = tensor.methods
 ---@return tensorops.Tensor
 function Tensor:matmul(other)
   if sparse.is(other) then
-    return tensor.make(C.tops_tensor_matmul_sparse, tensor.handle(self), sparse.handle(other))
+    local first, second = tensor.handle(self), sparse.handle(other, "the second factor")
+    return tensor.make(C.tops_tensor_matmul_sparse, first, second)
   end
-  return tensor.make(C.tops_tensor_matmul, tensor.handle(self), operands.factor(other, self))
+  local first, second = tensor.handle(self), operands.factor(other, "the second factor", self)
+  return tensor.make(C.tops_tensor_matmul, first, second)
 end
