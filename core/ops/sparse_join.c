@@ -39,9 +39,8 @@ static tops_status check_part(layout plan, int64_t i, tops_error *err)
             "parts[%" PRId64 "] is on %s, but parts[1] is on %s; move one with :to()", i + 1,
             part->values->on->name, first->values->on->name);
     REQUIRE(part->values->dtype == first->values->dtype,
-            "parts[%" PRId64
-            "] is %s, but parts[1] is %s; convert one with :astype()",
-            i + 1, tops_dtype_name(part->values->dtype), tops_dtype_name(first->values->dtype));
+            "parts[%" PRId64 "] is %s, but parts[1] is %s; convert one with :astype()", i + 1,
+            tops_dtype_name(part->values->dtype), tops_dtype_name(first->values->dtype));
     tops_shape wanted = first->shape;
     for (int axis = plan.from; axis < plan.to && !plan.adds_axis; axis++)
         wanted.sizes[axis] = part->shape.sizes[axis];

@@ -138,7 +138,8 @@ support.each_device(function(device, tensor)
       local row = T.ones({ 1, 2 ^ 22 }, { dtype = "int8", device = device }):to_csr()
       local ids = T.zeros({ 2 ^ 22 }, { dtype = "int32", device = device })
       -- The whole is refused before any part is made: 2^44 values, with one or two int64 ids each.
-      for _, case in ipairs({ { row, 0, 9 }, { row:to_coo(), 0, 17 }, { row:transpose(), 1, 9 } }) do
+      local cases = { { row, 0, 9 }, { row:to_coo(), 0, 17 }, { row:transpose(), 1, 9 } }
+      for _, case in ipairs(cases) do
         assert.refuses(function()
           case[1]:take(ids, case[2])
         end, "memory", ("%.0f"):format(case[3] * 2 ^ 44))
