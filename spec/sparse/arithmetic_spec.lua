@@ -95,10 +95,10 @@ describe("sparse arithmetic", function()
       end, "[2, 1]", "[1, 2]")
       assert.refuses(function()
         local _ = s * "2"
-      end, '"2"')
+      end, "a Tensor, a table or a number", '"2"')
       assert.refuses(function()
         local _ = s * T.ragged({ { 1 } })
-      end, "ragged")
+      end, "got a Ragged")
     end)
 
     it("refuses factors that do not fit", function()

@@ -1,12 +1,14 @@
 -- Operators on sparse tensors, and scaling their rows and columns.
 local args = require("tensorops.args")
 local class = require("tensorops.class")
+local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local fill_operand = require("tensorops.fill_operand")
 local native = require("tensorops.native")
-local sparse = require("tensorops.classes").sparse
+local scalar = require("tensorops.scalar")
 
-local C, handle, operators = native.C, sparse.handle, sparse.operators
+local C, sparse, tensor = native.C, classes.sparse, classes.tensor
+local handle, operators = sparse.handle, sparse.operators
 
 ---What the stored values of a sparse tensor can be multiplied or divided by.
 ---@alias tensorops.Factor tensorops.TensorLike|tensorops.Scalar
@@ -24,10 +26,10 @@ local c_operand = native.ctype("tops_operand")
 ---@param value any
 ---@param name string
 ---@param s tensorops.Sparse
----@return any operand NULL for nil.
+---@return any operand
 local function factor(value, name, s)
-  if value == nil then
-    return nil
+  if not (tensor.is(value) or type(value) == "table" or scalar.sort_of(value)) then
+    entry.fail("%s must be a Tensor, a table or a number, got %s", name, class.phrase(value))
   end
   local operand = c_operand()
   fill_operand(operand, value, name, s)
@@ -55,8 +57,7 @@ end
 ---@param value any
 ---@return tensorops.Sparse
 local function map(op, s, value)
-  local operand = c_operand()
-  fill_operand(operand, value, "the other operand", s)
+  local operand = factor(value, "the other operand", s)
   return sparse.make(C.tops_sparse_map, op, handle(s), operand)
 end
 
@@ -95,6 +96,7 @@ end
 ---@return tensorops.Sparse
 function Sparse:scale(factors)
   factors = args.options(factors, { "rows", "cols" })
-  local rows, cols = factor(factors.rows, "rows", self), factor(factors.cols, "cols", self)
+  local rows = factors.rows ~= nil and factor(factors.rows, "rows", self) or nil
+  local cols = factors.cols ~= nil and factor(factors.cols, "cols", self) or nil
   return sparse.make(C.tops_sparse_scale, handle(self), rows, cols)
 end
