@@ -3,8 +3,6 @@
  * which leaves the caches to the dense factor. */
 #include "cuda/products.cuh"
 
-#include "cuda/trial.cuh"
-
 namespace
 {
 
@@ -26,10 +24,8 @@ struct product {
 };
 
 /* Neighbouring threads take neighbouring entries, whose columns are often neighbours too. */
-template <typename Real, typename Id, int TRIAL = 1>
-__global__ void __launch_bounds__(THREADS, TRIAL == 2                       ? 5
-                                           : sizeof(Real) + sizeof(Id) == 8 ? 4
-                                                                            : 3)
+template <typename Real, typename Id>
+__global__ void __launch_bounds__(THREADS, sizeof(Real) + sizeof(Id) == 8 ? 4 : 3)
     vector_kernel(const __grid_constant__ product<Real, Id> p)
 {
     __shared__ typename staged_stretch<Real>::memory shared;
@@ -71,8 +67,8 @@ __device__ void store_once(Real *to, const pack<Real, N> &stored)
 
 /* A thread walks down N columns of a stretch. Its batches run across the ends of segments, so that
  * short ones keep as many loads in flight, and it reads ids and bounds a turn before their use. */
-template <typename Real, typename Id, int N, int BATCH = WALK_BATCH>
-__global__ void __launch_bounds__(WALKERS, BATCH == 4 ? 8 : 5)
+template <typename Real, typename Id, int N>
+__global__ void __launch_bounds__(WALKERS, 5)
     matrix_kernel(const __grid_constant__ product<Real, Id> p, divider packs)
 {
     auto [index, pack_index] = packs(thread_index());
@@ -100,24 +96,24 @@ __global__ void __launch_bounds__(WALKERS, BATCH == 4 ? 8 : 5)
 
     const Id *all_ids = p.ids + part.start;
     const Real *all_weights = p.weights + part.start, *src = p.src + column;
-    Id ids[BATCH];
+    Id ids[WALK_BATCH];
 #pragma unroll
-    for (int k = 0; k < BATCH; k++)
+    for (int k = 0; k < WALK_BATCH; k++)
         ids[k] = k < steps ? all_ids[k] : 0;
 #pragma unroll 1
-    for (int step = 0; step < steps; step += BATCH) {
-        pack<Real, N> rows[BATCH];
-        Real weights[BATCH];
+    for (int step = 0; step < steps; step += WALK_BATCH) {
+        pack<Real, N> rows[WALK_BATCH];
+        Real weights[WALK_BATCH];
 #pragma unroll
-        for (int k = 0; k < BATCH; k++)
+        for (int k = 0; k < WALK_BATCH; k++)
             rows[k] = load_pack<pack<Real, N>>(src + ids[k] * p.width);
 #pragma unroll
-        for (int k = 0; k < BATCH; k++) {
+        for (int k = 0; k < WALK_BATCH; k++) {
             weights[k] = k < steps - step ? (all_weights + step)[k] : 0;
-            ids[k] = BATCH + k < steps - step ? (all_ids + step)[BATCH + k] : 0;
+            ids[k] = WALK_BATCH + k < steps - step ? (all_ids + step)[WALK_BATCH + k] : 0;
         }
 #pragma unroll
-        for (int k = 0; k < BATCH; k++) {
+        for (int k = 0; k < WALK_BATCH; k++) {
             if (k < steps - step) {
 #pragma unroll 1
                 while (end == step + k)
@@ -137,25 +133,12 @@ template <typename Real, typename Id>
 tops_status multiply(processor *on, const product<Real, Id> &p, tops_error *err)
 {
     int64_t stretches = p.table.path.stretches;
-    if constexpr (sizeof(Real) + sizeof(Id) == 8) {
-        if (p.width == 1 && trial_is(1, "ours2"))
-            return launch(on, err, vector_kernel<Real, Id, 2>, {stretches}, p);
-        if (p.width == 1 && trial_is(1, "ours3")) { /* fewer blocks, and a larger L1 */
-            CUDA_TRY(cudaFuncSetAttribute(vector_kernel<Real, Id, 3>,
-                                          cudaFuncAttributePreferredSharedMemoryCarveout, 25));
-            return launch(on, err, vector_kernel<Real, Id, 3>, {stretches}, p);
-        }
-    }
     if (p.width == 1)
         return launch(on, err, vector_kernel<Real, Id>, {stretches}, p);
     constexpr int N = vector_of<Real>::size;
     bool is_packed =
         common_unit((uintptr_t)p.src, (uintptr_t)p.dst, p.width * sizeof(Real)) == VECTOR_BYTES;
     divider packs(is_packed ? p.width / N : p.width);
-    if constexpr (sizeof(Real) + sizeof(Id) == 8)
-        if (is_packed && trial_is(p.width, "ours3"))
-            return launch(on, err, matrix_kernel<Real, Id, N, 4>,
-                          {divide_up(stretches * packs.divisor, WALKERS), WALKERS}, p, packs);
     return launch(on, err, is_packed ? matrix_kernel<Real, Id, N> : matrix_kernel<Real, Id, 1>,
                   {divide_up(stretches * packs.divisor, WALKERS), WALKERS}, p, packs);
 }

@@ -1,9 +1,7 @@
 /* reduce_segments. Each stretch folds its pieces, and then the segments that were cut are joined.
  */
-#include "cuda/cusparse.cuh"
 #include "cuda/products.cuh"
 #include "cuda/search.cuh"
-#include "cuda/trial.cuh"
 
 namespace
 {
@@ -267,7 +265,7 @@ tops_status fold_as(processor *on, folding<Fold> f, scratch<char> &heads, tops_e
     return with_note(on, f.job.first_bad, err, [&](first_noted *bad) {
         f.bad = bad;
         bool gathers = f.job.terms.ids.data || f.job.terms.weights;
-        if (is_float_product(&f.job) && !trial_is(f.job.terms.width, "general"))
+        if (is_float_product(&f.job))
             TRY(multiply_pieces(on, f.job, f.table, f.heads, f.tails, err));
         else if (gathers)
             TRY(fold_pieces<Fold::MAY_GATHER>(on, f, err));
@@ -282,8 +280,7 @@ int64_t places_to_walk(const fold_terms &terms)
 {
     constexpr int64_t SHORTEST = 32, LONGEST = 256, ENOUGH_WALKS = 1 << 21;
     int64_t places = (terms.of.total + terms.of.count) / divide_up(ENOUGH_WALKS, terms.width);
-    int64_t longer = trial_is(terms.width, "ours2") ? 4 : trial_is(terms.width, "ours3") ? 2 : 1;
-    return least(greatest(places, SHORTEST), LONGEST * longer);
+    return least(greatest(places, SHORTEST), LONGEST);
 }
 
 } // namespace
@@ -337,9 +334,6 @@ tops_status cuda_reduce_segments(processor *on, const reduce_segments_job &job, 
         *job.first_bad = NONE;
     if (job.terms.of.count == 0 || job.terms.width == 0)
         return TOPS_OK;
-    if (suits_cusparse(job) &&
-        (trial_is(job.terms.width, "cusparse") || trial_is(job.terms.width, "cusparse-kept")))
-        return multiply_by_cusparse(on, job, err);
     scratch<int64_t> befores(on);
     scratch<char> heads(on);
     stretch_table table;
