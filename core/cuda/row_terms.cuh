@@ -101,9 +101,8 @@ __device__ void add_in_turn(const row_term<T> &term, T *sum, unsigned *claim)
         if (waits)
             atomicMin(claim, threadIdx.x);
         __syncthreads();
-        if (waits && *static_cast<volatile unsigned *>(claim) == threadIdx.x) {
+        if (waits && atomicCAS(claim, threadIdx.x, VACANT) == threadIdx.x) {
             *sum += term.a * term.b;
-            *static_cast<volatile unsigned *>(claim) = VACANT;
             waits = false;
         }
     } while (__syncthreads_or(waits));
