@@ -67,8 +67,8 @@ __device__ void store_once(Real *to, const pack<Real, N> &stored)
 
 /* A thread walks down N columns of a stretch. Its batches run across the ends of segments, so that
  * short ones keep as many loads in flight, and it reads ids and bounds a turn before their use. */
-template <typename Real, typename Id, int N>
-__global__ void __launch_bounds__(WALKERS, 5)
+template <typename Real, typename Id, int N, int BATCH>
+__global__ void __launch_bounds__(WALKERS, BATCH == WALK_BATCH ? 5 : 8)
     matrix_kernel(const __grid_constant__ product<Real, Id> p, divider packs)
 {
     auto [index, pack_index] = packs(thread_index());
@@ -96,24 +96,24 @@ __global__ void __launch_bounds__(WALKERS, 5)
 
     const Id *all_ids = p.ids + part.start;
     const Real *all_weights = p.weights + part.start, *src = p.src + column;
-    Id ids[WALK_BATCH];
+    Id ids[BATCH];
 #pragma unroll
-    for (int k = 0; k < WALK_BATCH; k++)
+    for (int k = 0; k < BATCH; k++)
         ids[k] = k < steps ? all_ids[k] : 0;
 #pragma unroll 1
-    for (int step = 0; step < steps; step += WALK_BATCH) {
-        pack<Real, N> rows[WALK_BATCH];
-        Real weights[WALK_BATCH];
+    for (int step = 0; step < steps; step += BATCH) {
+        pack<Real, N> rows[BATCH];
+        Real weights[BATCH];
 #pragma unroll
-        for (int k = 0; k < WALK_BATCH; k++)
+        for (int k = 0; k < BATCH; k++)
             rows[k] = load_pack<pack<Real, N>>(src + ids[k] * p.width);
 #pragma unroll
-        for (int k = 0; k < WALK_BATCH; k++) {
+        for (int k = 0; k < BATCH; k++) {
             weights[k] = k < steps - step ? (all_weights + step)[k] : 0;
-            ids[k] = WALK_BATCH + k < steps - step ? (all_ids + step)[WALK_BATCH + k] : 0;
+            ids[k] = BATCH + k < steps - step ? (all_ids + step)[BATCH + k] : 0;
         }
 #pragma unroll
-        for (int k = 0; k < WALK_BATCH; k++) {
+        for (int k = 0; k < BATCH; k++) {
             if (k < steps - step) {
 #pragma unroll 1
                 while (end == step + k)
@@ -139,8 +139,11 @@ tops_status multiply(processor *on, const product<Real, Id> &p, tops_error *err)
     bool is_packed =
         common_unit((uintptr_t)p.src, (uintptr_t)p.dst, p.width * sizeof(Real)) == VECTOR_BYTES;
     divider packs(is_packed ? p.width / N : p.width);
-    return launch(on, err, is_packed ? matrix_kernel<Real, Id, N> : matrix_kernel<Real, Id, 1>,
-                  {divide_up(stretches * packs.divisor, WALKERS), WALKERS}, p, packs);
+    auto kernel = !is_packed           ? matrix_kernel<Real, Id, 1, WALK_BATCH>
+                  : p.width < WIDE_ROW ? matrix_kernel<Real, Id, N, WALK_BATCH>
+                                       : matrix_kernel<Real, Id, N, WALK_BATCH / 2>;
+    return launch(on, err, kernel, {divide_up(stretches * packs.divisor, WALKERS), WALKERS}, p,
+                  packs);
 }
 
 } // namespace

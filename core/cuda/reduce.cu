@@ -280,7 +280,8 @@ int64_t places_to_walk(const fold_terms &terms)
 {
     constexpr int64_t SHORTEST = 32, LONGEST = 256, ENOUGH_WALKS = 1 << 21;
     int64_t places = (terms.of.total + terms.of.count) / divide_up(ENOUGH_WALKS, terms.width);
-    return least(greatest(places, SHORTEST), LONGEST);
+    bool is_wide_product = terms.ids.data && terms.weights && terms.width >= WIDE_ROW;
+    return least(greatest(places, SHORTEST), is_wide_product ? 2 * LONGEST : LONGEST);
 }
 
 } // namespace
