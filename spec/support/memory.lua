@@ -12,9 +12,11 @@ function memory.used(device)
 end
 
 -- The same, once everything that was dropped is collected. Compiled code keeps the closures that it
--- calls, and so their values.
+-- calls, and so their values. The last op's operands may outlast one round.
 function memory.settled(device)
   jit.flush()
+  collectgarbage()
+  memory.used(device)
   collectgarbage()
   return memory.used(device)
 end
