@@ -139,7 +139,7 @@ describe("matmul of two sparse matrices", function()
       assert.is_true(T.equal(batch:with_values(ids * ids), product))
     end)
 
-    it("takes no memory by the terms of a small result", function()
+    it("takes no memory by the terms of a small result #slow", function()
       local s = ones({ 600, 600 }, "float32")
       local peak = math.max(T.memory(device).peak, memory.settled(device) + 2 ^ 25)
       local product = s:matmul(s)
@@ -148,7 +148,7 @@ describe("matmul of two sparse matrices", function()
       assert.same_bits(s.values * 600, product.values)
     end)
 
-    it("refuses a product that fills in beyond memory", function()
+    it("refuses a product that fills in beyond memory #slow", function()
       local column, row = ones({ 2 ^ 21, 1 }, "float32"), ones({ 1, 2 ^ 21 }, "float32")
       for _, s in ipairs({ column, column:to_coo() }) do
         assert.refuses(function()
