@@ -7,6 +7,7 @@ static void sparse_clear(void *self)
     tops_release(s->values);
     tops_release(s->ids);
     tops_release(s->rows);
+    tops_release(s->hubs);
 }
 
 static tops_status check_csr_shape(const tops_shape *shape, int sparse_dim, tops_error *err)

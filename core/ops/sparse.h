@@ -4,6 +4,8 @@
 
 #include "offsets.h"
 
+typedef struct hub_order hub_order;
+
 /* The ids are read-only and share one dtype, which also holds the number of entries. */
 struct tops_sparse {
     object header;
@@ -13,6 +15,9 @@ struct tops_sparse {
     tops_tensor *values; /* [nnz, dense axes...] */
     tops_tensor *ids;    /* COO: [sparse_dim, nnz]. CSR: the column of each entry */
     offsets *rows;       /* CSR: the rows of all the batches, one after another */
+    /* What its products keep; see sparse_hubs.h. */
+    atomic_llong vector_products;
+    hub_order *_Atomic hubs;
 };
 
 /* Checks that the format can have the shape. The caller sets the values, the ids and any rows. */

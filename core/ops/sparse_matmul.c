@@ -3,6 +3,7 @@
 #include "folds.h"
 #include "ops/map.h"
 #include "ops/sparse_factor.h"
+#include "ops/sparse_hubs.h"
 
 /* How a product meets its dense factor, which is `stacked` x `paired` matrices. Each has the axis
  * `inner`, which the sum runs over, and the axis `free`, which the result keeps. */
@@ -91,6 +92,21 @@ static tops_status table_rows(const tops_sparse *csr, const product_layout *l, t
     return ids_flatten(batch_ids, l->paired, csr->ids, l->inner, out, err);
 }
 
+/* May replace a table of one column, and the ids of its rows, with some that are read faster. */
+static tops_status put_hubs_first(const tops_sparse *s, tops_tensor **table, tops_tensor **ids,
+                                  tops_error *err)
+{
+    const hub_order *hubs;
+    TRY(sparse_hub_order(s, *ids, &hubs, err));
+    if (!hubs)
+        return TOPS_OK;
+    OWNED tops_tensor *ordered = NULL;
+    TRY(elements_gather(*table, hubs->columns, &ordered, err));
+    REPLACE(*table, ordered);
+    slot_release(ids);
+    return SHARE(ids, hubs->ids);
+}
+
 static tops_status sum_real(const tops_tensor *table, const offsets *rows, const tops_tensor *ids,
                             const tops_tensor *values, tops_tensor **out, tops_error *err)
 {
@@ -138,6 +154,8 @@ static tops_status multiply(const tops_sparse *s, const tops_tensor *x, bool den
     TRY(elements_as(x, dtype, &promoted, err));
     TRY(to_table(promoted, &layout, &table, err));
     TRY(table_rows(csr, &layout, &ids, err));
+    if (!dense_is_first && layout.paired == 1 && table->shape.sizes[1] == 1)
+        TRY(put_hubs_first(s, &table, &ids, err));
     if (dtype_is_complex(csr->values->dtype))
         TRY(sum_complex(table, csr->rows, ids, csr->values, &sums, err));
     else

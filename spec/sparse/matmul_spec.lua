@@ -2,6 +2,7 @@ local T = require("tensorops")
 local array = require("spec.support.array")
 local ffi = require("ffi")
 local matrices = require("spec.support.matrices")
+local memory = require("spec.support.memory")
 local support = require("spec.support")
 
 local function complex(real, imag)
@@ -144,7 +145,7 @@ describe("a product of sparse and dense", function()
         end),
         array.repeated(2200, 31),
       }) do
-        for _, width in ipairs({ 1, 2, 4, 7, 36 }) do
+        for _, width in ipairs({ 1, 2, 4, 7, 68 }) do
           local s = with_lengths(rows, "float64")
           local x = small_integers({ s.shape[2], width }, "float64", width)
           local expected = tensor(reference(s, x)):reshape({ #s, width })
@@ -186,6 +187,31 @@ describe("a product of sparse and dense", function()
           assert.same_bits(expected, s:matmul(x))
         end
       end
+    end)
+
+    it("gives the same bits once it keeps an order for the hubs of a graph", function()
+      local size, before = 2 ^ 17, memory.settled(device)
+      local function check(index_dtype, format)
+        local function draw(seed)
+          return T.rand({ 12 * size }, { device = device, seed = seed })
+        end
+        -- The odd columns stay empty, and the last ones are the busiest.
+        local cols = ((1 - draw(1) ^ 6) * (size / 2 - 1)):astype(index_dtype) * 2
+        local rows = (draw(2) * size):astype(index_dtype)
+        local s = T.sparse.from_edges(rows, cols, { values = draw(3), shape = { size, size } })
+        s = format == "coo" and s:to_coo() or s
+        local x = draw(4):rows(0, size)
+        local first = s:matmul(x)
+        local used = memory.settled(device)
+        assert.same_bits(first, s:matmul(x))
+        assert.is_true(memory.settled(device) >= used + 4 * s.nnz)
+        assert.same_bits(first * 2, s:matmul(x * 2))
+        assert.same_bits(first:unsqueeze(1), s:matmul(x:unsqueeze(1)))
+        assert.is_true(T.allclose(T.stack({ first, first }, 1), s:matmul(T.stack({ x, x }, 1))))
+      end
+      check("int32", "csr")
+      check("int64", "coo")
+      assert.is_true(memory.settled(device) <= before)
     end)
 
     it("refuses factors that do not fit, and leaves them usable", function()
