@@ -110,8 +110,8 @@ static tops_status permute(const tops_sparse *s, const int *order, tops_sparse *
 static tops_status check_order(const tops_sparse *s, const int *axes, int axis_count, int *order,
                                tops_error *err)
 {
-    REQUIRE(axis_count == s->shape.ndim, "%s has %d axes, but %d were given",
-            shape_phrase(&s->shape).text, s->shape.ndim, axis_count);
+    REQUIRE(axis_count == s->shape.ndim, "%s has %s, but the list has %d",
+            shape_phrase(&s->shape).text, COUNTED_AXES(s->shape.ndim), axis_count);
     bool seen[TOPS_MAX_AXES] = {0};
     for (int i = 0; i < axis_count; i++) {
         order[i] = axes[i];
