@@ -14,6 +14,7 @@ local PAGES = {
   "docs/sparse-products.md",
   "docs/sparse-algebra.md",
   "docs/trees.md",
+  "docs/tree-convolution.md",
   "docs/text.md",
 }
 
