@@ -6,4 +6,5 @@ return {
   ragged = class.define("Ragged", "tops_ragged"),
   sparse = class.define("Sparse", "tops_sparse"),
   forest = class.define("Forest", "tops_forest"),
+  tree_index = class.define("TreeIndex", "tops_tree_index"),
 }
