@@ -29,8 +29,8 @@ extern "C" {
 
 #include "tensorops/batches.h"
 #include "tensorops/elementwise.h"
-#include "tensorops/forest.h"
 #include "tensorops/reduce.h"
+#include "tensorops/forest.h"
 #include "tensorops/sparse.h"
 #include "tensorops/sparse_by_sparse.h"
 #include "tensorops/sparse_products.h"

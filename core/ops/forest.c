@@ -19,10 +19,40 @@ static void forest_clear(void *self)
     for (int i = 0; i < ID_TENSORS; i++)
         tops_release(*slots_of(f).slot[i]);
     tops_release(f->children);
+    tops_release(f->members);
+    tops_release(f->paths);
 }
 
-/* A vector over the nodes: values[i] at ids[i], and `otherwise` elsewhere. */
-static tops_status by_node(int64_t nodes, const tops_tensor *ids, const tops_tensor *values,
+const void *forest_keep(const forest_index *slot, void *index)
+{
+    void *kept = NULL;
+    if (atomic_compare_exchange_strong((forest_index *)slot, &kept, index))
+        return tops_retain(index);
+    return kept;
+}
+
+tops_status forest_check_rows(const tops_forest *f, const tops_tensor *x, tops_error *err)
+{
+    TRY(tensor_check_on(x, "x", f->parents->on, err));
+    REQUIRE(x->shape.ndim > 0 && x->shape.sizes[0] == f->parents->count,
+            "x must have a row a node, but it is %s and the forest has %s", tensor_phrase(x).text,
+            COUNTED(f->parents->count, "node"));
+    return TOPS_OK;
+}
+
+tops_status forest_accept_ids(const tops_forest *f, const tops_tensor *given, int64_t count,
+                              tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *ids = NULL;
+    id_summary summary;
+    TRY(ids_accept_vector(given, "ids", f->parents->on, &ids, err));
+    TRY(ids_summarize(ids, 0, count - 1, &summary, err));
+    if (summary.first_outside != NONE)
+        return ids_out_of_range(ids, summary.first_outside, count, err);
+    return GIVE(out, ids);
+}
+
+tops_status forest_by_node(int64_t nodes, const tops_tensor *ids, const tops_tensor *values,
                            int64_t otherwise, tops_tensor **out, tops_error *err)
 {
     TRY(elements_full(ids->on, values->dtype, SHAPE(nodes), integer_scalar(otherwise), out, err));
@@ -44,7 +74,7 @@ static tops_status index_trees(tops_forest *f, int base, tops_error *err)
     TRY(ids_map_constant(IDS_EQUAL, parents, NONE, TOPS_INT32, &is_root, err));
     TRY(selection_positions(is_root, parents->dtype, &f->roots, err));
     TRY(ids_range(parents->on, parents->dtype, f->roots->count, 1, &numbers, err));
-    TRY(by_node(nodes, f->roots, numbers, NONE, &tree_of_root, err));
+    TRY(forest_by_node(nodes, f->roots, numbers, NONE, &tree_of_root, err));
     return elements_gather(tree_of_root, root_of, &f->tree_ids, err);
 }
 
@@ -58,10 +88,10 @@ static tops_status index_children(tops_forest *f, const tops_tensor *parents,
     listed->read_only = true;
     TRY(ragged_new(listed, &lists, 1, &f->children, err));
     TRY(offsets_step_positions(lists, children->dtype, &ranks, err));
-    TRY(by_node(nodes, listed, ranks, 0, &f->ranks, err));
+    TRY(forest_by_node(nodes, listed, ranks, 0, &f->ranks, err));
     TRY(offsets_lengths(lists, children->dtype, &lengths, err));
     TRY(elements_gather(lengths, parents, &siblings, err));
-    return by_node(nodes, children, siblings, 1, &f->siblings, err);
+    return forest_by_node(nodes, children, siblings, 1, &f->siblings, err);
 }
 
 tops_status forest_from_links(const tops_tensor *parents, const tops_tensor *children,
@@ -75,7 +105,7 @@ tops_status forest_from_links(const tops_tensor *parents, const tops_tensor *chi
     TRY(elements_as(parents, dtype, &from, err));
     TRY(elements_as(children, dtype, &to, err));
     TRY(object_new(sizeof *f, forest_clear, &f, err));
-    TRY(by_node(nodes, to, from, NONE, &f->parents, err));
+    TRY(forest_by_node(nodes, to, from, NONE, &f->parents, err));
     TRY(index_trees(f, base, err));
     TRY(index_children(f, from, to, err));
     for (int i = 0; i < ID_TENSORS; i++)

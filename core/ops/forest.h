@@ -4,6 +4,9 @@
 
 #include "ops/ragged.h"
 
+/* An object that the first op to need it works out, and the forest keeps. NULL until then. */
+typedef _Atomic(void *) forest_index;
+
 /* The ids are read-only and share one dtype. All but the roots have an element a node. */
 struct tops_forest {
     object header;
@@ -11,6 +14,7 @@ struct tops_forest {
     tops_tensor *ranks;    /* each node's position among its parent's children */
     tops_tensor *siblings; /* how many children its parent has; 1 for a root */
     tops_ragged *children;
+    forest_index members, paths;
 };
 
 /* Indexes the forest of `nodes` nodes whose edges, in order, lead from parents[i] to children[i].
@@ -19,5 +23,19 @@ struct tops_forest {
 tops_status forest_from_links(const tops_tensor *parents, const tops_tensor *children,
                               int64_t nodes, int base, tops_index_dtype index_dtype,
                               tops_forest **out, tops_error *err);
+
+/* Puts a share of the index in an empty slot. Gives what the slot then holds, which may be another
+ * thread's. */
+const void *forest_keep(const forest_index *slot, void *index);
+
+/* A vector over the nodes: values[i] at ids[i], and `otherwise` elsewhere. */
+tops_status forest_by_node(int64_t nodes, const tops_tensor *ids, const tops_tensor *values,
+                           int64_t otherwise, tops_tensor **out, tops_error *err);
+
+/* Checks that x is on the forest's device, with a row a node. */
+tops_status forest_check_rows(const tops_forest *f, const tops_tensor *x, tops_error *err);
+/* A user's vector of ids, each of which must be under `count`. */
+tops_status forest_accept_ids(const tops_forest *f, const tops_tensor *given, int64_t count,
+                              tops_tensor **out, tops_error *err);
 
 #endif

@@ -20,6 +20,11 @@ tops_status tops_forest_from_edges(const tops_tensor *edges, const tops_tensor *
 tops_status tops_forest_concat(const tops_forest *const *parts, int64_t count, tops_forest **out,
                                tops_error *err);
 
+/* The trees that the ids name, which may repeat, numbered one after another. Nodes and children
+ * keep their order within a tree. `old_ids` gets the id in f of each node. */
+tops_status tops_forest_take(const tops_forest *f, const tops_tensor *ids, tops_forest **out,
+                             tops_tensor **old_ids, tops_error *err);
+
 tops_status tops_forest_to(const tops_forest *f, tops_device device, tops_forest **out,
                            tops_error *err);
 
@@ -35,6 +40,14 @@ const tops_ragged *tops_forest_children(const tops_forest *f);
 tops_status tops_forest_is_leaf(const tops_forest *f, tops_tensor **out, tops_error *err);
 /* Each tree's node count. */
 tops_status tops_forest_sizes(const tops_forest *f, tops_tensor **out, tops_error *err);
+/* The nodes at each depth, in id order. */
+tops_status tops_forest_levels(const tops_forest *f, tops_ragged **out, tops_error *err);
+
+/* ---- Reduce x, which has a row a node. Dtypes are as for tops_ragged_reduce. ---- */
+
+/* A row a tree. `op` is the sum, mean, min or max. */
+tops_status tops_forest_pool(const tops_forest *f, const tops_tensor *x, tops_reduction op,
+                             tops_tensor **out, tops_error *err);
 
 /* ---- Convolve ---- */
 

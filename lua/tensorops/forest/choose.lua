@@ -1,0 +1,27 @@
+-- Choosing among a forest's trees and nodes.
+local call = require("tensorops.call")
+local classes = require("tensorops.classes")
+local operands = require("tensorops.operands")
+
+local C = require("tensorops.native").C
+local forest, ragged, tensor = classes.forest, classes.ragged, classes.tensor
+
+---@class tensorops.Forest
+local Forest = forest.methods
+
+---Copies the trees that the ids name, and numbers their nodes one tree after another.
+---@param ids tensorops.TensorLike A vector, in which ids may repeat.
+---@return tensorops.Forest
+---@return tensorops.Tensor old_ids The id that each of its nodes has in this forest.
+function Forest:take(ids)
+  ids = operands.ids(ids, "ids", self)
+  local taken, old_ids = forest.slots(1), tensor.slots(1)
+  call.checked(C.tops_forest_take, forest.handle(self), ids, taken, old_ids)
+  return forest.adopt(taken[0]), tensor.adopt(old_ids[0])
+end
+
+---Gives the nodes at each depth, in id order.
+---@return tensorops.Ragged
+function Forest:levels()
+  return ragged.make(C.tops_forest_levels, forest.handle(self))
+end

@@ -1,0 +1,20 @@
+-- Reductions of the nodes' rows: over trees, subtrees and the paths from the roots.
+local args = require("tensorops.args")
+local classes = require("tensorops.classes")
+local operands = require("tensorops.operands")
+
+local C, forest, tensor = require("tensorops.native").C, classes.forest, classes.tensor
+
+---@class tensorops.Forest
+local Forest = forest.methods
+
+local POOLS = { sum = C.TOPS_SUM, mean = C.TOPS_MEAN, min = C.TOPS_MIN, max = C.TOPS_MAX }
+
+---Reduces the rows of each tree's nodes, column by column.
+---@param x tensorops.TensorLike A row a node.
+---@param reduce "sum"|"mean"|"min"|"max"
+---@return tensorops.Tensor pooled A row a tree.
+function Forest:pool(x, reduce)
+  x, reduce = operands.handle(x, "x", self), args.choice(reduce, "the reduction", POOLS)
+  return tensor.make(C.tops_forest_pool, forest.handle(self), x, reduce)
+end
