@@ -145,6 +145,17 @@ support.each_device(function(device)
       )
     end)
 
+    it("counts an index's items, and gives the shapes of its tensors", function()
+      assert.equal(
+        lines(
+          "TreeIndex of 3 items on " .. device,
+          "info    int32 [6, 5]",
+          "vectors float64 [6, 1]"
+        ),
+        tostring(T.tdm.build({ { 1 }, { 2 }, { 4 } }, { device = device }))
+      )
+    end)
+
     it("may be empty", function()
       assert.equal("[]", body(T.ragged({}, options)))
       assert.matches("0 stored, density 0%", tostring(T.sparse.eye(0, options)), 1, true)

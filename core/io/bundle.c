@@ -93,11 +93,12 @@ tops_status items_check(const tops_item *root, tops_error *err)
 const char *item_phrase(const tops_item *item)
 {
     static const char *const phrases[] = {
-        [TOPS_ITEM_TABLE] = "a table",   [TOPS_ITEM_BOOLEAN] = "a boolean",
-        [TOPS_ITEM_NUMBER] = "a number", [TOPS_ITEM_STRING] = "a string",
-        [TOPS_ITEM_TENSOR] = "a Tensor", [TOPS_ITEM_RAGGED] = "a Ragged",
-        [TOPS_ITEM_SPARSE] = "a Sparse", [TOPS_ITEM_FOREST] = "a Forest",
-        [TOPS_ITEM_STRINGS] = "Strings", [TOPS_ITEM_VOCAB] = "a Vocab",
+        [TOPS_ITEM_TABLE] = "a table",          [TOPS_ITEM_BOOLEAN] = "a boolean",
+        [TOPS_ITEM_NUMBER] = "a number",        [TOPS_ITEM_STRING] = "a string",
+        [TOPS_ITEM_TENSOR] = "a Tensor",        [TOPS_ITEM_RAGGED] = "a Ragged",
+        [TOPS_ITEM_SPARSE] = "a Sparse",        [TOPS_ITEM_FOREST] = "a Forest",
+        [TOPS_ITEM_STRINGS] = "Strings",        [TOPS_ITEM_VOCAB] = "a Vocab",
+        [TOPS_ITEM_TREE_INDEX] = "a TreeIndex",
     };
     return item->type < sizeof phrases / sizeof *phrases ? phrases[item->type] : NULL;
 }

@@ -162,6 +162,24 @@ static tops_status load_forest(store_loader *loader, const json_t *node, void *o
     return forest_from_links(from, to, parents->count, 0, index_dtype_of(parents->dtype), out, err);
 }
 
+/* ---- TreeIndex ---- */
+
+static tops_status save_tree_index(store_saver *saver, const void *value, json_t *node,
+                                   tops_error *err)
+{
+    TRY(store_put(saver, node, "info", tops_tree_index_info(value), err));
+    return store_put(saver, node, "vectors", tops_tree_index_vectors(value), err);
+}
+
+static tops_status load_tree_index(store_loader *loader, const json_t *node, void *out,
+                                   tops_error *err)
+{
+    OWNED tops_tensor *info = NULL, *vectors = NULL;
+    TRY(store_take(loader, node, "info", loader->device, &info, err));
+    TRY(store_take(loader, node, "vectors", loader->device, &vectors, err));
+    return tops_tdm_from_info(info, vectors, out, err);
+}
+
 /* ---- Strings and Vocab ---- */
 
 static tops_status save_strings(store_saver *saver, const void *value, json_t *node,
@@ -219,6 +237,7 @@ const store_type store_types[] = {
     {"ragged", TOPS_ITEM_RAGGED, save_ragged, load_ragged},
     {"sparse", TOPS_ITEM_SPARSE, save_sparse, load_sparse},
     {"forest", TOPS_ITEM_FOREST, save_forest, load_forest},
+    {"tree_index", TOPS_ITEM_TREE_INDEX, save_tree_index, load_tree_index},
     {"strings", TOPS_ITEM_STRINGS, save_strings, load_strings},
     {"vocab", TOPS_ITEM_VOCAB, save_vocab, load_vocab},
     {0},

@@ -35,6 +35,7 @@ typedef enum {
     TOPS_ITEM_FOREST,
     TOPS_ITEM_STRINGS,
     TOPS_ITEM_VOCAB,
+    TOPS_ITEM_TREE_INDEX,
 } tops_item_type;
 
 typedef struct tops_item tops_item;

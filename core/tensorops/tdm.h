@@ -16,6 +16,22 @@ typedef struct tops_tree_index tops_tree_index;
 tops_status tops_tdm_from_info(const tops_tensor *info, const tops_tensor *vectors,
                                tops_tree_index **out, tops_error *err);
 
+/* Clusters [items, features] by balanced recursive k-means. The root is node 1, and an inner node's
+ * vector is the mean of its items. */
+tops_status tops_tdm_build(const tops_tensor *item_vectors, int64_t branching,
+                           const tops_random *random, tops_tree_index **out, tops_error *err);
+
+tops_status tops_tree_index_to(const tops_tree_index *index, tops_device device,
+                               tops_tree_index **out, tops_error *err);
+
+/* For each layer under the root, which is a lone top node or else node 0: the item's ancestor, and
+ * `negatives` distinct other nodes of the layer, with 0 for none. The results are int32 of [items'
+ * shape..., layers * (1 + negatives)]. `labels` is 1 for an ancestor, and `mask` for any node. */
+tops_status tops_tree_index_sample(const tops_tree_index *index, const tops_tensor *items,
+                                   int64_t negatives, const tops_random *random,
+                                   tops_tensor **nodes, tops_tensor **labels, tops_tensor **mask,
+                                   tops_error *err);
+
 int64_t tops_tree_index_item_count(const tops_tree_index *index);
 const tops_tensor *tops_tree_index_info(const tops_tree_index *index);
 const tops_tensor *tops_tree_index_vectors(const tops_tree_index *index);

@@ -80,6 +80,10 @@ function MATCH.Forest(a, b)
   return MATCH.Ragged(a:children(), b:children(), same)
 end
 
+function MATCH.TreeIndex(a, b, judge)
+  return same(a.info, b.info) and same_shape(a.vectors, b.vectors) and judge(a.vectors, b.vectors)
+end
+
 function MATCH.Strings(a, b)
   return C.tops_strings_equal(text.strings.handle(a), text.strings.handle(b))
 end

@@ -30,6 +30,15 @@ local function coo(indices)
   return safetensors.store(node, { i = ids(indices, { 1, #indices }), v = TWO })
 end
 
+-- A table of three rows, with one child column.
+local function tree_index(info, vectors)
+  local node = '{"type":"tree_index","info":"i","vectors":"v"}'
+  vectors = vectors or { 0, 1, 2 }
+  local tensors = { i = ids(info, { 3, 4 }), v = array.of(vectors, "float64", { #vectors, 1 }) }
+  return safetensors.store(node, tensors)
+end
+local ONE_LEAF = { 0, 0, 0, 0, 0, 0, 0, 2, 1, 1, 1, 0 }
+
 local function forest(parents, children)
   local node = '{"type":"forest","parents":"p","children":"c"}'
   return safetensors.store(node, { p = ids(parents), c = ids(children) })
@@ -69,6 +78,10 @@ local FAULTS = {
   ["a child twice"] = { forest({ -1, 0, 0 }, { 1, 1 }), "node 1 twice" },
   ["a child left out"] = { forest({ -1, 0, 0 }, { 1 }), "node 2", "leaves it out" },
   ["a root as a child"] = { forest({ -1, 0 }, { 0, 1 }), "node 0 is a root" },
+  ["an index with a cycle"] = { tree_index({ 0, 0, 0, 0, 0, 0, 2, 2, 0, 0, 1, 1 }), "cycle" },
+  ["an index with a stray id"] = { tree_index({ 0, 0, 0, 0, 0, 0, 0, 7, 1, 1, 1, 0 }), 7 },
+  ["an index with too few vectors"] = { tree_index(ONE_LEAF, { 0, 1 }), "vectors", "[2, 1]" },
+  ["an index with NaN"] = { tree_index(ONE_LEAF, { 0, 1, 0 / 0 }), "NaN" },
   ["text past its bytes"] = { strings({ 0, 5 }, "ab"), "offsets", 5 },
   ["a cut inside a character"] = { strings({ 0, 1, 2 }, "é"), "string 0", "UTF-8" },
   ["a word twice"] = { vocab("aa", -1), '"a"' },
@@ -96,6 +109,7 @@ describe("a store from another writer", function()
       assert.same({ { 7 }, {}, { 8 } }, load(ragged(ids({ 0, 1, 1, 2 }))):to_table())
       assert.same({ { 2, 1 }, {}, {} }, load(forest({ -1, 0, 0 }, { 2, 1 })):children():to_table())
       assert.same({ "é", "" }, load(strings({ 0, 2, 2 }, "é")):to_table())
+      assert.same({ { 0 }, { 1 }, { 2 } }, load(tree_index(ONE_LEAF)).vectors:to_table())
       assert.equal("b", load(vocab("ab", 1)).unknown)
       assert.same({ 7, 8 }, load(safetensors.store(nil, { x = TWO })).x:to_table())
     end)

@@ -113,6 +113,13 @@ describe("the store", function()
       keeps_anywhere(T.tree.from_parents(tensor({}, "int32")))
     end)
 
+    it("keeps a TreeIndex", function()
+      for _, items in ipairs({ 0, 1, 7 }) do
+        local vectors = T.randn({ items, 3 }, { seed = 5, dtype = "float32", device = device })
+        keeps_anywhere(T.tdm.build(vectors, { branching = 3 }))
+      end
+    end)
+
     it("keeps a table whose values are on several devices", function()
       local value = { { tensor({ 1, 2 }), T.tensor({ 3 }) }, words = T.strings({ "a" }) }
       local loaded = copied(value, device)

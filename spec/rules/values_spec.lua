@@ -44,6 +44,17 @@ local TYPES = {
     end,
     contents = { { 1, 3 }, {}, {}, {} },
   },
+  {
+    name = "TreeIndex",
+    make = function(tensor)
+      local info = { { 0, 0, 0, 0 }, { 2, 0, 0, 0 }, { 1, 0, 0, 0 } }
+      return T.tdm.from_info(info, tensor({ { 0 }, { 4 }, { 5 } }))
+    end,
+    read = function(index)
+      return { index:sample({ 0 }):to_table(), index.vectors:to_table() }
+    end,
+    contents = { { { 2, 1 } }, { { 0 }, { 4 }, { 5 } } },
+  },
 }
 
 for _, kind in ipairs(TYPES) do

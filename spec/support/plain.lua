@@ -21,6 +21,10 @@ function PARTS.Forest(f)
   return { f:parents(), f:children(), f:roots(), f:depths(), f:tree_ids() }
 end
 
+function PARTS.TreeIndex(index)
+  return { info = index.info, vectors = index.vectors }
+end
+
 function PARTS.Strings(s)
   return s:to_table()
 end

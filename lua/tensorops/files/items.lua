@@ -18,6 +18,7 @@ local CLASSES = {
   [C.TOPS_ITEM_RAGGED] = classes.ragged,
   [C.TOPS_ITEM_SPARSE] = classes.sparse,
   [C.TOPS_ITEM_FOREST] = classes.forest,
+  [C.TOPS_ITEM_TREE_INDEX] = classes.tree_index,
   [C.TOPS_ITEM_STRINGS] = text_classes.strings,
   [C.TOPS_ITEM_VOCAB] = text_classes.vocab,
 }
