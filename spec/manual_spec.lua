@@ -15,6 +15,7 @@ local PAGES = {
   "docs/sparse-algebra.md",
   "docs/trees.md",
   "docs/tree-convolution.md",
+  "docs/retrieval.md",
   "docs/text.md",
 }
 

@@ -6,6 +6,9 @@
 /* Far more than any layer has nodes, so remainders are even; and a place can be added to it. */
 static const int64_t DRAW_SPAN = (int64_t)1 << 62;
 
+/* What a slot of the result takes while it is drawn. */
+enum { SLOT_BYTES = 40 };
+
 /* *x = op(*x, other) */
 static tops_status apply(tops_op op, tops_tensor **x, const tops_tensor *other, tops_error *err)
 {
@@ -163,6 +166,8 @@ tops_status tops_tree_index_sample(const tops_tree_index *index, const tops_tens
     int64_t columns = (index->layers->count - first) * (1 + negatives);
     tops_shape shape;
     TRY(shape_splice(&ids->shape, ids->shape.ndim, ids->shape.ndim, SHAPE(columns), &shape, err));
+    TRY(tensor_check_room(on, greatest(columns, negatives), greatest(ids->count, 1) * SLOT_BYTES,
+                          err));
     TRY(ancestors_by_layer(index, leaves, first, &ancestors, err));
     TRY(draw_others(index, ancestors, first, negatives, random, &others, err));
 
