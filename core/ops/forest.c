@@ -59,6 +59,19 @@ tops_status forest_by_node(int64_t nodes, const tops_tensor *ids, const tops_ten
     return elements_scatter(*out, ids, values, err);
 }
 
+tops_status forest_climb(const tops_tensor *links, const tops_tensor *firsts,
+                         const tops_tensor *counts, tops_ragged **out, tops_error *err)
+{
+    OWNED offsets *lists = NULL;
+    OWNED tops_tensor *nodes = NULL;
+    TRY(offsets_from_lengths(counts, "the depths", links->on, NONE, index_dtype_of(links->dtype),
+                             &lists, err));
+    TRY(tensor_new_rows(links, lists->total, &nodes, err));
+    TRY(RUN(links->on, list_ancestors, .ancestors = tensor_ids(nodes), .parents = tensor_ids(links),
+            .firsts = tensor_ids(firsts), .into = offsets_segments(lists)));
+    return ragged_new(nodes, &lists, 1, out, err);
+}
+
 static tops_status index_trees(tops_forest *f, int base, tops_error *err)
 {
     const tops_tensor *parents = f->parents;

@@ -32,6 +32,10 @@ const void *forest_keep(const forest_index *slot, void *index);
 tops_status forest_by_node(int64_t nodes, const tops_tensor *ids, const tops_tensor *values,
                            int64_t otherwise, tops_tensor **out, tops_error *err);
 
+/* List i has counts[i] nodes: firsts[i], and then each one's link, which is not NONE. */
+tops_status forest_climb(const tops_tensor *links, const tops_tensor *firsts,
+                         const tops_tensor *counts, tops_ragged **out, tops_error *err);
+
 /* Checks that x is on the forest's device, with a row a node. */
 tops_status forest_check_rows(const tops_forest *f, const tops_tensor *x, tops_error *err);
 /* A user's vector of ids, each of which must be under `count`. */

@@ -12,18 +12,20 @@ typedef struct {
     int64_t *on_cycle;
 } trace_roots_job;
 
-/* Fills segment v with v's nearest ancestors, its parent first. No segment outruns the root. */
+/* Fills segment i with the node firsts[i] and then its nearest ancestors. Without `firsts` it
+ * starts with the parent of node i. No segment outruns the root. */
 typedef struct {
-    id_array ancestors, parents;
+    id_array ancestors, parents, firsts;
     segments into;
 } list_ancestors_job;
 
-PORTABLE void list_ancestors_of(const list_ancestors_job *job, int64_t node)
+PORTABLE void list_ancestors_of(const list_ancestors_job *job, int64_t i)
 {
-    int64_t end = id_at(job->into.bounds, node + 1);
-    for (int64_t at = id_at(job->into.bounds, node); at < end; at++) {
-        node = id_at(job->parents, node);
+    int64_t node = id_at(job->firsts.data ? job->firsts : job->parents, i);
+    int64_t end = id_at(job->into.bounds, i + 1);
+    for (int64_t at = id_at(job->into.bounds, i); at < end; at++) {
         id_store(job->ancestors, at, node);
+        node = id_at(job->parents, node);
     }
 }
 

@@ -40,6 +40,9 @@ const tops_ragged *tops_forest_children(const tops_forest *f);
 tops_status tops_forest_is_leaf(const tops_forest *f, tops_tensor **out, tops_error *err);
 /* Each tree's node count. */
 tops_status tops_forest_sizes(const tops_forest *f, tops_tensor **out, tops_error *err);
+/* For each id, the nodes from its parent up to its root. */
+tops_status tops_forest_ancestors(const tops_forest *f, const tops_tensor *ids, tops_ragged **out,
+                                  tops_error *err);
 /* The nodes at each depth, in id order. */
 tops_status tops_forest_levels(const tops_forest *f, tops_ragged **out, tops_error *err);
 
@@ -48,6 +51,12 @@ tops_status tops_forest_levels(const tops_forest *f, tops_ragged **out, tops_err
 /* A row a tree. `op` is the sum, mean, min or max. */
 tops_status tops_forest_pool(const tops_forest *f, const tops_tensor *x, tops_reduction op,
                              tops_tensor **out, tops_error *err);
+/* For each node, the sum of its row and those of its descendants. */
+tops_status tops_forest_subtree_sum(const tops_forest *f, const tops_tensor *x, tops_tensor **out,
+                                    tops_error *err);
+/* For each node, the sum of its row and those of its ancestors. */
+tops_status tops_forest_path_sum(const tops_forest *f, const tops_tensor *x, tops_tensor **out,
+                                 tops_error *err);
 
 /* ---- Convolve ---- */
 

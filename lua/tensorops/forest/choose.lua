@@ -20,6 +20,13 @@ function Forest:take(ids)
   return forest.adopt(taken[0]), tensor.adopt(old_ids[0])
 end
 
+---Gives the ancestors of each node named, from its parent up to its root.
+---@param ids tensorops.TensorLike A vector, in which ids may repeat.
+---@return tensorops.Ragged
+function Forest:ancestors(ids)
+  return ragged.make(C.tops_forest_ancestors, forest.handle(self), operands.ids(ids, "ids", self))
+end
+
 ---Gives the nodes at each depth, in id order.
 ---@return tensorops.Ragged
 function Forest:levels()

@@ -18,3 +18,17 @@ function Forest:pool(x, reduce)
   x, reduce = operands.handle(x, "x", self), args.choice(reduce, "the reduction", POOLS)
   return tensor.make(C.tops_forest_pool, forest.handle(self), x, reduce)
 end
+
+---Adds to each node's row those of all its descendants.
+---@param x tensorops.TensorLike A row a node.
+---@return tensorops.Tensor
+function Forest:subtree_sum(x)
+  return tensor.make(C.tops_forest_subtree_sum, forest.handle(self), operands.handle(x, "x", self))
+end
+
+---Adds to each node's row those of all its ancestors.
+---@param x tensorops.TensorLike A row a node.
+---@return tensorops.Tensor
+function Forest:path_sum(x)
+  return tensor.make(C.tops_forest_path_sum, forest.handle(self), operands.handle(x, "x", self))
+end
