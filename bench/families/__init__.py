@@ -6,6 +6,7 @@ from bench.families import (
     dense_sparse,
     folds,
     forest,
+    forest_sums,
     graph,
     join,
     order,
@@ -29,5 +30,6 @@ FAMILIES = [
     sparse_by_sparse,
     tdm,
     forest,
+    forest_sums,
     arithmetic,
 ]

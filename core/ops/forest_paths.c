@@ -33,7 +33,7 @@ static tops_status copy_ids(tops_tensor *dst, const tops_tensor *at, const tops_
     return elements_scatter(dst, at, converted, err);
 }
 
-/* ---- The heavy children ---- */
+/* ---- The sizes of subtrees ---- */
 
 /* A walk round each tree has the stops v, where it enters a node, and nodes + v, where it leaves.
  * From entering it goes on to enter the first child, or else to leave. */
@@ -86,25 +86,56 @@ static tops_status measure_subtrees(const tops_forest *f, const tops_tensor *inn
     return ids_map(IDS_SUBTRACT, at_entry, at_exit, next->dtype, out, err);
 }
 
-/* The parent of each heavy child, and NONE for the other nodes. */
-static tops_status link_heavy_children(const tops_forest *f, tops_tensor **out, tops_error *err)
+/* ---- The paths ---- */
+
+/* The parent of each node that has the first greatest weight among its siblings, or else NONE. */
+static tops_status link_heaviest(const tops_forest *f, const tops_tensor *inner,
+                                 const tops_tensor *weights, tops_tensor **out, tops_error *err)
 {
     const offsets *lists = f->children->level[0];
-    tops_dtype dtype = f->parents->dtype;
-    OWNED tops_tensor *counts = NULL, *inner = NULL, *sizes = NULL, *listed_sizes = NULL;
-    OWNED tops_tensor *ranks = NULL, *places = NULL, *inner_places = NULL, *heavy = NULL;
-    TRY(offsets_lengths(lists, dtype, &counts, err));
-    TRY(selection_positions(counts, dtype, &inner, err));
-    TRY(measure_subtrees(f, inner, &sizes, err));
-    TRY(elements_gather(sizes, f->children->values, &listed_sizes, err));
-    TRY(fold_segments(listed_sizes, lists, TOPS_ARGMAX, (fold_options){0}, &ranks, err));
-    TRY(ids_map(IDS_ADD, ranks, lists->bounds, dtype, &places, err));
+    OWNED tops_tensor *listed = NULL, *ranks = NULL, *places = NULL, *inner_places = NULL;
+    OWNED tops_tensor *heavy = NULL;
+    TRY(elements_gather(weights, f->children->values, &listed, err));
+    TRY(fold_segments(listed, lists, TOPS_ARGMAX, (fold_options){0}, &ranks, err));
+    TRY(ids_map(IDS_ADD, ranks, lists->bounds, inner->dtype, &places, err));
     TRY(elements_gather(places, inner, &inner_places, err));
     TRY(elements_gather(f->children->values, inner_places, &heavy, err));
     return forest_by_node(lists->count, heavy, inner, NONE, out, err);
 }
 
-/* ---- The paths ---- */
+/* Sets the steps, the joins and their counts, and the head of each node's path, over any before. */
+static tops_status follow_heaviest(const tops_forest *f, const tops_tensor *inner,
+                                   const tops_tensor *weights, heavy_paths *paths,
+                                   tops_tensor **head_of, tops_error *err)
+{
+    OWNED tops_tensor *links = NULL, *last_joins = NULL;
+    slot_release(head_of);
+    slot_release(&paths->steps);
+    slot_release(&paths->joins);
+    slot_release(&paths->join_counts);
+    TRY(link_heaviest(f, inner, weights, &links, err));
+    TRY(trace(links, &paths->steps, head_of, err));
+    TRY(elements_gather(f->parents, *head_of, &paths->joins, err));
+    return trace(paths->joins, &paths->join_counts, &last_joins, err);
+}
+
+/* Measuring the subtrees costs more than all the rest, and for most trees the count of a node's
+ * children serves as well. It is enough if it keeps to the same bound. */
+static tops_status cut_paths(const tops_forest *f, heavy_paths *paths, tops_tensor **head_of,
+                             tops_error *err)
+{
+    OWNED tops_tensor *counts = NULL, *inner = NULL, *sizes = NULL;
+    int log2_nodes = 63 - __builtin_clzll(f->parents->count | 1);
+    id_summary joins;
+    TRY(offsets_lengths(f->children->level[0], f->parents->dtype, &counts, err));
+    TRY(selection_positions(counts, counts->dtype, &inner, err));
+    TRY(follow_heaviest(f, inner, counts, paths, head_of, err));
+    TRY(ids_summarize(paths->join_counts, 0, log2_nodes, &joins, err));
+    if (joins.first_outside == NONE)
+        return TOPS_OK;
+    TRY(measure_subtrees(f, inner, &sizes, err));
+    return follow_heaviest(f, inner, sizes, paths, head_of, err);
+}
 
 /* Each leaf ends one path. Sets the runs, and gives the head of each. */
 static tops_status find_runs(const tops_forest *f, const tops_tensor *head_of, heavy_paths *paths,
@@ -155,11 +186,8 @@ static tops_status list_joins(const tops_tensor *heads, const tops_tensor *downw
 
 static tops_status find_paths(const tops_forest *f, heavy_paths *paths, tops_error *err)
 {
-    OWNED tops_tensor *links = NULL, *head_of = NULL, *heads = NULL, *last_joins = NULL;
-    TRY(link_heavy_children(f, &links, err));
-    TRY(trace(links, &paths->steps, &head_of, err));
-    TRY(elements_gather(f->parents, head_of, &paths->joins, err));
-    TRY(trace(paths->joins, &paths->join_counts, &last_joins, err));
+    OWNED tops_tensor *head_of = NULL, *heads = NULL;
+    TRY(cut_paths(f, paths, &head_of, err));
     TRY(find_runs(f, head_of, paths, &heads, err));
 
     const tops_tensor *bounds = paths->runs->bounds;

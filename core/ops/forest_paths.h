@@ -1,9 +1,9 @@
 /* A forest cut into heavy paths (Sleator and Tarjan, 1983).
  *
- * A path goes on from each node to the child with the largest subtree, down to a leaf. Any other
- * child heads a new path and has under half of its parent's nodes, so the way up from a node
- * changes path fewer than log2(nodes) times. Work along the paths is then one scan and work across
- * them one fold, whatever the shape of the trees. */
+ * A path goes on from each node to one child, down to a leaf, and every other child heads a new
+ * path. The way up from a node changes path at most log2(nodes) times: choosing the child with the
+ * largest subtree ensures it, as the others have under half of their parent's nodes. Work along the
+ * paths is then one scan and work across them one fold, whatever the shape of the trees. */
 #ifndef TOPS_OPS_FOREST_PATHS_H
 #define TOPS_OPS_FOREST_PATHS_H
 

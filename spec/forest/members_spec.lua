@@ -95,6 +95,23 @@ support.each_device(function(device)
     end)
   end)
 
+  describe("ancestors", function()
+    it("lists the nodes from each parent up to the root", function()
+      local ancestors = mixed():ancestors({ 3, 2, 1, 3 })
+      assert.same({ { 0, 2 }, {}, { 4 }, { 0, 2 } }, ancestors:to_table())
+      assert.same({}, empty():ancestors({}):to_table())
+    end)
+
+    it("refuses an id that is no node's", function()
+      local f = mixed()
+      for _, id in ipairs({ 7, -1 }) do
+        assert.refuses(function()
+          f:ancestors({ 0, id })
+        end, id, "position 1", "out of range")
+      end
+    end)
+  end)
+
   describe("levels", function()
     it("lists the nodes at each depth", function()
       assert.same({ { 2, 4, 6 }, { 0, 1, 5 }, { 3 } }, mixed():levels():to_table())

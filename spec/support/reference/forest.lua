@@ -38,6 +38,46 @@ function forest.survey(parents)
   return { roots = roots, sizes = sizes, depths = depths, tree_ids = tree_ids }
 end
 
+-- The nodes above one, the nearest first.
+function forest.ancestors(parents, node)
+  local ancestors = {}
+  while parents[node + 1] >= 0 do
+    node = parents[node + 1]
+    ancestors[#ancestors + 1] = node
+  end
+  return ancestors
+end
+
+-- The nodes that have each key from 0 up, where none is left out.
+function forest.grouped(keys)
+  local groups = {}
+  for i, key in ipairs(keys) do
+    groups[key + 1] = groups[key + 1] or {}
+    table.insert(groups[key + 1], i - 1)
+  end
+  return groups
+end
+
+-- Gives the subtree sums and the path sums, a level at a time.
+function forest.sums(parents, x, width)
+  local levels = forest.grouped(forest.survey(parents).depths)
+  local subtrees, paths = array.joined({}, x), array.joined({}, x)
+  local function add(sums, to, from)
+    for i = 1, width do
+      sums[to * width + i] = sums[to * width + i] + sums[from * width + i]
+    end
+  end
+  for depth = 2, #levels do
+    for _, node in ipairs(levels[depth]) do
+      add(paths, node, parents[node + 1])
+    end
+    for _, node in ipairs(levels[#levels + 2 - depth]) do
+      add(subtrees, parents[node + 1], node)
+    end
+  end
+  return subtrees, paths
+end
+
 local WEIGHTS = {
   paddle = function(distance, depth, place)
     local top = (depth - distance) / depth
