@@ -8,6 +8,7 @@
 
 #include "error.h"
 #include "primitives/arithmetic.h"
+#include "primitives/beam.h"
 #include "primitives/entries.h"
 #include "primitives/folds.h"
 #include "primitives/generate.h"
@@ -58,6 +59,7 @@ enum { BACKEND_VERSION = 2 };
     X(list_ancestors)                                                                              \
     X(sum_patches)                                                                                 \
     X(sum_ancestors)                                                                               \
+    X(search_beam)                                                                                 \
     X(tdm_child)
 
 typedef struct backend_table backend_table;

@@ -29,12 +29,13 @@ extern "C" {
 
 #include "tensorops/batches.h"
 #include "tensorops/elementwise.h"
-#include "tensorops/reduce.h"
 #include "tensorops/forest.h"
+#include "tensorops/reduce.h"
 #include "tensorops/sparse.h"
 #include "tensorops/sparse_by_sparse.h"
 #include "tensorops/sparse_products.h"
 #include "tensorops/tdm.h"
+#include "tensorops/tdm_search.h"
 #include "tensorops/text.h"
 
 #include "tensorops/files.h"
