@@ -29,7 +29,6 @@ extern "C" {
 
 #include "tensorops/batches.h"
 #include "tensorops/elementwise.h"
-#include "tensorops/forest.h"
 #include "tensorops/reduce.h"
 #include "tensorops/sparse.h"
 #include "tensorops/sparse_by_sparse.h"
@@ -37,6 +36,8 @@ extern "C" {
 #include "tensorops/tdm.h"
 #include "tensorops/tdm_search.h"
 #include "tensorops/text.h"
+
+#include "tensorops/forest.h"
 
 #include "tensorops/files.h"
 #include "tensorops/order.h"
