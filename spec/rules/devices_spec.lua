@@ -109,6 +109,15 @@ describe("devices", function()
           x:to_csr():with_values(T.ones({ 2 }))
         end,
         function()
+          f:pool(x:to("cpu"), "sum")
+        end,
+        function()
+          f:subtree_sum(x:to("cpu"))
+        end,
+        function()
+          f:ancestors(ids)
+        end,
+        function()
           f:tree2col(x:to("cpu"))
         end,
         function()

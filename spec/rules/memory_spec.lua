@@ -136,6 +136,8 @@ describe("memory", function()
         x:to_coo():to_csr():to_coo():to_dense()
         T.sparse.from_edges(tensor({ 1, 0, 1 }), { 1, 0, 1 }):to_ragged()
         f:col2tree(f:tree2col(x, { depth = 3 }))
+        f:take({ 0, 0 }):ancestors({ 2 })
+        f:pool(f:path_sum(f:subtree_sum(x)), "max")
         T.tdm.child({ 0 }, tensor({ { 0, 0, 0, 0 } }, "int32"))
       end
       local before = memory.settled(device)

@@ -70,6 +70,12 @@ local JOBS = {
   ["a scattered sum"] = function(device)
     return T.scatter(noise({ 100000, 4 }, device), ids(100000, 9, 1, device), 9, { reduce = "sum" })
   end,
+  subtree_sum = function(device)
+    return hubs(device):subtree_sum(noise({ 30000, 3 }, device))
+  end,
+  path_sum = function(device)
+    return hubs(device):path_sum(noise({ 30000 }, device))
+  end,
   tree2col = function(device)
     return hubs(device):tree2col(noise({ 30000, 8 }, device), { depth = 3 })
   end,
