@@ -58,6 +58,7 @@ enum { BACKEND_VERSION = 2 };
     X(trace_roots)                                                                                 \
     X(list_ancestors)                                                                              \
     X(sum_patches)                                                                                 \
+    X(add_rows)                                                                                    \
     X(sum_ancestors)                                                                               \
     X(search_beam)                                                                                 \
     X(tdm_child)

@@ -1,5 +1,5 @@
-"""tree2col and col2tree. The peers multiply by a CSR matrix that is built beforehand, and keep
-the three weights as planes, [N, 3, F], which spares them the interleaving."""
+"""tree2col, col2tree and conv. The peers multiply by a CSR matrix that is built beforehand, and
+keep the three weights as planes, [N, 3, F], which spares them the interleaving."""
 
 from dataclasses import dataclass, replace
 
@@ -90,11 +90,39 @@ def col2tree(inputs: Inputs, patches: Patches) -> Case:
     return _product("col2tree", patches, parents, cols, matrix, planes)
 
 
+def conv(inputs: Inputs, patches: Patches, outputs: int) -> Case:
+    parents = inputs.once(draw_parents, patches.trees, patches.tree_size)
+    nodes, features = len(parents.tensor), patches.features
+    x = inputs.values((nodes, features), torch.float32)
+    weights = inputs.share(torch.randn(features, 3, outputs, device=inputs.device) / features**0.5)
+    by_plane = weights.tensor.transpose(0, 1).flatten(0, 1)
+    matrix = compact_csr(patch_matrix(parents.tensor, patches.depth).coalesce())
+
+    def array_routes(library: ArrayLibrary) -> Routes:
+        sparse = library.view_csr(matrix)
+        dense, factor = library.view(x.tensor), library.view(by_plane)
+        name = f"{library.sparse_name} prebuilt CSR product, matmul"
+        return {name: lambda: (sparse @ dense).reshape(nodes, -1) @ factor}
+
+    return Case(
+        variables={"parents": parents, "x": x, "w": weights, "options": {"depth": patches.depth}},
+        setup="local f = T.tree.from_parents(parents)",
+        call="f:conv(x, w, options)",
+        floor_bytes=nodes * (features + outputs) * x.tensor.itemsize + 2 * parents.tensor.nbytes,
+        torch_routes={
+            "prebuilt CSR product, matmul": lambda: (matrix @ x.tensor).reshape(nodes, -1) @ by_plane
+        },
+        array_routes=array_routes,
+        tolerance=1e-4,
+    )
+
+
 FOREST = Patches(65_536, 64, 128, 2)
 
 WORKLOADS = [
     Workload("tree2col", case(tree2col, FOREST), Target(share=0.88)),
     Workload("col2tree", case(col2tree, FOREST), Target(share=0.80)),
+    Workload("tree-conv", case(conv, FOREST, 128), Target(ratio=1.4)),
 ]
 
 NEIGHBOURS = [
@@ -106,4 +134,8 @@ NEIGHBOURS = [
         "large-trees": Patches(16, 100_003, 64, 2),
     }.items()
     for op in (tree2col, col2tree)
+] + [
+    Workload("tree-conv-depth-3", case(conv, Patches(16_384, 64, 128, 3), 128)),
+    Workload("tree-conv-30-to-50", case(conv, Patches(65_536, 64, 30, 2), 50)),
+    Workload("tree-conv-large-trees", case(conv, Patches(16, 100_003, 64, 2), 200)),
 ]

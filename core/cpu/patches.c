@@ -1,10 +1,10 @@
-/* The weighted sums of tree convolution: tree2col, its transpose and col2tree. */
+/* The weighted sums of tree convolution: tree2col, its transpose, col2tree and add_rows. */
 #include "cpu/bytes.h"
 #include "cpu/halves.h"
 #include "cpu/primitives.h"
 #include "cpu/segments.h"
 
-enum { PLANES = 3, TOP_PLANE = 2, SUM_COLUMNS = 256, NODES_AHEAD = 2 };
+enum { SUM_COLUMNS = 256, NODES_AHEAD = 2 };
 
 typedef struct {
     double of[PLANES];
@@ -69,10 +69,10 @@ INLINE double strip_at(column_strip strip, const void *data, int64_t row, int64_
     return number_at(data, strip.dtype, row * strip.stride + strip.first + i).real;
 }
 
-/* Where a column's planes start in a matrix of [rows, stride, PLANES]. */
-INLINE int64_t planes_start(column_strip strip, int64_t row, int64_t i)
+/* Where a column's planes start in a matrix of [rows, stride, planes]. */
+INLINE int64_t planes_start(column_strip strip, int64_t row, int64_t i, int planes)
 {
-    return (row * strip.stride + strip.first + i) * PLANES;
+    return (row * strip.stride + strip.first + i) * planes;
 }
 
 /* Fetches a row of a matrix that has `planes` numbers a column. */
@@ -92,6 +92,13 @@ INLINE void start_planes(column_strip strip, plane_sums *restrict sums, const vo
                     plane == TOP_PLANE ? strip_at(strip, x, node, i) : 0);
 }
 
+INLINE void clear_planes(column_strip strip, plane_sums *sums)
+{
+    for (int64_t i = 0; i < strip.count; i++)
+        for (int plane = 0; plane < PLANES; plane++)
+            sum_set(strip.dtype, sums, plane, i, 0);
+}
+
 INLINE void add_to_planes(column_strip strip, plane_sums *restrict sums, plane_weights weights,
                           const void *x, int64_t node)
 {
@@ -100,12 +107,12 @@ INLINE void add_to_planes(column_strip strip, plane_sums *restrict sums, plane_w
             sum_add(strip.dtype, sums, plane, i, weights.of[plane], strip_at(strip, x, node, i));
 }
 
-INLINE void store_planes(column_strip strip, void *restrict dst, int64_t node,
-                         const plane_sums *sums)
+INLINE void store_planes(column_strip strip, void *restrict dst, int64_t row,
+                         const plane_sums *sums, int planes)
 {
     for (int64_t i = 0; i < strip.count; i++)
-        for (int plane = 0; plane < PLANES; plane++)
-            sum_store(strip.dtype, sums, plane, i, dst, planes_start(strip, node, i) + plane);
+        for (int plane = 0; plane < planes; plane++)
+            sum_store(strip.dtype, sums, plane, i, dst, planes_start(strip, row, i, planes) + plane);
 }
 
 typedef struct {
@@ -119,8 +126,9 @@ INLINE double *carry_at(const patch_plan *plan, int64_t stretch, int plane, colu
 }
 
 INLINE void add_members(column_strip strip, plane_sums *sums, const sum_patches_job *job,
-                        int64_t head, range members)
+                        int64_t patch, range members)
 {
+    int64_t head = job->heads.data ? id_at(job->heads, patch) : patch;
     for (int64_t at = members.begin; at < members.end; at++) {
         prefetch_strip(strip, job->x,
                        id_at(job->members, least(at + NODES_AHEAD, job->patches.total - 1)), 1);
@@ -133,14 +141,14 @@ INLINE void add_members(column_strip strip, plane_sums *sums, const sum_patches_
 
 INLINE void carry_as(tops_dtype dtype, const patch_plan *plan, tile part)
 {
-    int64_t head;
-    range members = sum_carried_steps(plan->job.patches, part.rows, &head);
+    int64_t patch;
+    range members = sum_carried_steps(plan->job.patches, part.rows, &patch);
     if (members.begin >= members.end)
         return;
     column_strip strip = {dtype, plan->job.width, part.columns.begin, range_size(part.columns)};
     plane_sums sums;
-    memset(&sums, 0, sizeof sums);
-    add_members(strip, &sums, &plan->job, head, members);
+    clear_planes(strip, &sums);
+    add_members(strip, &sums, &plan->job, patch, members);
     for (int plane = 0; plane < PLANES; plane++)
         for (int64_t i = 0; i < strip.count; i++)
             carry_at(plan, part.rows.begin / SUM_STRETCH, plane, strip)[i] =
@@ -157,18 +165,25 @@ INLINE void sum_patches_as(tops_dtype dtype, const patch_plan *plan, tile part)
 {
     const sum_patches_job *job = &plan->job;
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
-    range heads = path_segments_starting((segment_path){job->patches, 1}, part.rows);
-    for (int64_t head = heads.begin; head < heads.end; head++) {
-        sum_terms terms = sum_terms_of(job->patches, head, part.rows);
-        prefetch_strip(strip, job->dst, head + NODES_AHEAD, PLANES);
+    int planes = job->heads.data && !job->depths.data ? SIDE_PLANES : PLANES;
+    range patches = path_segments_starting((segment_path){job->patches, 1}, part.rows);
+    for (int64_t patch = patches.begin; patch < patches.end; patch++) {
+        sum_terms terms = sum_terms_of(job->patches, patch, part.rows);
+        prefetch_strip(strip, job->dst, patch + NODES_AHEAD, planes);
         plane_sums sums;
-        start_planes(strip, &sums, job->x, head);
-        add_members(strip, &sums, job, head, terms.steps);
+        if (job->heads.data)
+            clear_planes(strip, &sums);
+        else
+            start_planes(strip, &sums, job->x, patch);
+        add_members(strip, &sums, job, patch, terms.steps);
         for (int64_t carry = terms.carries.begin; carry < terms.carries.end; carry++)
             for (int plane = 0; plane < PLANES; plane++)
                 for (int64_t i = 0; i < strip.count; i++)
                     sum_add(dtype, &sums, plane, i, 1, carry_at(plan, carry, plane, strip)[i]);
-        store_planes(strip, job->dst, head, &sums);
+        if (planes == PLANES) /* a constant, so that the interleaving vectorises */
+            store_planes(strip, job->dst, patch, &sums, PLANES);
+        else
+            store_planes(strip, job->dst, patch, &sums, SIDE_PLANES);
     }
 }
 
@@ -203,12 +218,12 @@ INLINE void spread_to_planes(column_strip strip, const sum_ancestors_job *job, i
         add_to_planes(strip, &sums, weights_at(&job->weights, node, distance), job->src, head);
         head = id_at(job->parents, head);
     }
-    store_planes(strip, job->dst, node, &sums);
+    store_planes(strip, job->dst, node - job->first, &sums, PLANES);
 }
 
 INLINE double plane_at(column_strip strip, const void *cols, int64_t row, int64_t i, int plane)
 {
-    return number_at(cols, strip.dtype, planes_start(strip, row, i) + plane).real;
+    return number_at(cols, strip.dtype, planes_start(strip, row, i, PLANES) + plane).real;
 }
 
 INLINE void collect_from_planes(column_strip strip, const sum_ancestors_job *job, int64_t node)
@@ -226,15 +241,16 @@ INLINE void collect_from_planes(column_strip strip, const sum_ancestors_job *job
         head = id_at(job->parents, head);
     }
     for (int64_t i = 0; i < strip.count; i++)
-        sum_store(strip.dtype, &sums, 0, i, job->dst, node * strip.stride + strip.first + i);
+        sum_store(strip.dtype, &sums, 0, i, job->dst, planes_start(strip, node - job->first, i, 1));
 }
 
 INLINE void sum_ancestors_as(tops_dtype dtype, const sum_ancestors_job *job, tile part)
 {
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
-    for (int64_t node = part.rows.begin; node < part.rows.end; node++) {
+    for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
+        int64_t node = job->first + row;
         prefetch_strip(strip, job->src, node + NODES_AHEAD, job->from_planes ? PLANES : 1);
-        prefetch_strip(strip, job->dst, node + NODES_AHEAD, job->from_planes ? 1 : PLANES);
+        prefetch_strip(strip, job->dst, row + NODES_AHEAD, job->from_planes ? 1 : PLANES);
         if (job->from_planes)
             collect_from_planes(strip, job, node);
         else
@@ -254,5 +270,36 @@ CPU_PRIMITIVE(sum_ancestors)
     tiling grid = tile_rows(job->nodes, job->width, (PLANES + 1) * sizeof(float));
     grid.tile_columns = SUM_COLUMNS;
     run_tiles(grid, BEST(sum_ancestors_tile), job);
+    return TOPS_OK;
+}
+
+INLINE void add_rows_as(tops_dtype dtype, const add_rows_job *job, tile part)
+{
+    column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
+    for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
+        prefetch_strip(strip, job->dst, id_at(job->ids, least(row + NODES_AHEAD, job->count - 1)), 1);
+        int64_t target = id_at(job->ids, row);
+        plane_sums sums;
+        for (int64_t i = 0; i < strip.count; i++) {
+            sum_set(dtype, &sums, 0, i, strip_at(strip, job->dst, target, i));
+            sum_add(dtype, &sums, 0, i, 1, strip_at(strip, job->src, row, i));
+        }
+        for (int64_t i = 0; i < strip.count; i++)
+            sum_store(dtype, &sums, 0, i, job->dst, planes_start(strip, target, i, 1));
+    }
+}
+
+INLINE void add_rows_tile(const void *context, tile part)
+{
+    const add_rows_job job = *(const add_rows_job *)context;
+    WITH_FLOAT_DTYPE(add_rows_as, job.dtype, &job, part)
+}
+VECTORISED(add_rows_tile);
+
+CPU_PRIMITIVE(add_rows)
+{
+    tiling grid = tile_rows(job->count, job->width, 2 * sizeof(float));
+    grid.tile_columns = SUM_COLUMNS;
+    run_tiles(grid, BEST(add_rows_tile), job);
     return TOPS_OK;
 }

@@ -1,5 +1,5 @@
-/* sum_patches and sum_ancestors. A thread has one pack of one node's features, and keeps its three
- * planes and the weights in registers. */
+/* sum_patches, sum_ancestors and add_rows. A thread has one pack of one node's features, and keeps
+ * its planes and the weights in registers. */
 #include "cuda/dtypes.cuh"
 #include "cuda/fold.cuh"
 #include "cuda/loads.cuh"
@@ -9,7 +9,7 @@ namespace
 {
 
 /* A block lasts as long as its largest patch, so blocks are small. */
-constexpr int PLANES = 3, TOP = 2, PATCH_THREADS = 128, ROUNDS = 2;
+constexpr int PATCH_THREADS = 128, ROUNDS = 2;
 
 template <typename Real>
 struct plane_weights {
@@ -38,23 +38,24 @@ __device__ plane_weights<Real> weigh(const patch_weights &weights, Real position
         {weights.mirrored ? trailing : leading, weights.mirrored ? leading : trailing, 1 - down}};
 }
 
-template <typename T, int N>
+/* The first P planes. */
+template <typename T, int N, int P = PLANES>
 struct plane_sums {
     using Real = accumulator<T>;
-    Real at[N][PLANES];
+    Real at[N][P];
 
     __device__ void add(const plane_weights<Real> &weights, const pack<T, N> &features)
     {
 #pragma unroll
-        for (int i = 0; i < N * PLANES; i++)
-            at[i / PLANES][i % PLANES] += weights.of[i % PLANES] * (Real)features.at[i / PLANES];
+        for (int i = 0; i < N * P; i++)
+            at[i / P][i % P] += weights.of[i % P] * (Real)features.at[i / P];
     }
 
     __device__ void add_own(const pack<T, N> &features)
     {
 #pragma unroll
         for (int i = 0; i < N; i++)
-            at[i][TOP] += (Real)features.at[i];
+            at[i][TOP_PLANE] += (Real)features.at[i];
     }
 };
 
@@ -64,36 +65,37 @@ __device__ pack<T, N> pack_at(const void *packs, int64_t i)
     return load_pack<pack<T, N>>(static_cast<const pack<T, N> *>(packs) + i);
 }
 
-/* A thread's planes are three packs in a row. The warp swaps them, to store side by side. */
-template <typename T, int N>
-__device__ void store_planes(void *dst, int64_t index, int64_t count, const plane_sums<T, N> &sums)
+/* A thread's planes are P packs in a row. The warp swaps them, to store side by side. */
+template <typename T, int N, int P>
+__device__ void store_planes(void *dst, int64_t index, int64_t count, const plane_sums<T, N, P> &sums)
 {
-    __shared__ pack<T, N> swapped[PATCH_THREADS * PLANES];
+    __shared__ pack<T, N> swapped[PATCH_THREADS * P];
     int lane = threadIdx.x % WARP;
-    pack<T, N> *of_warp = swapped + (threadIdx.x - lane) * PLANES;
+    pack<T, N> *of_warp = swapped + (threadIdx.x - lane) * P;
     __syncwarp();
 #pragma unroll
-    for (int k = 0; k < PLANES; k++) {
+    for (int k = 0; k < P; k++) {
         pack<T, N> part;
 #pragma unroll
         for (int i = 0; i < N; i++)
-            part.at[i] = (T)sums.at[(k * N + i) / PLANES][(k * N + i) % PLANES];
-        store_pack(of_warp + lane * PLANES + k, part);
+            part.at[i] = (T)sums.at[(k * N + i) / P][(k * N + i) % P];
+        store_pack(of_warp + lane * P + k, part);
     }
     __syncwarp();
-    int64_t first = (index - lane) * PLANES;
+    int64_t first = (index - lane) * P;
 #pragma unroll
-    for (int k = 0; k < PLANES; k++) {
+    for (int k = 0; k < P; k++) {
         int i = k * WARP + lane;
-        if (first + i < count * PLANES)
+        if (first + i < count * P)
             store_pack(static_cast<pack<T, N> *>(dst) + first + i, pack_at<T, N>(of_warp, i));
     }
 }
 
 /* Where the members are the head's children, their places in the list give their weights. */
-template <typename T, int N, bool of_children>
+template <typename T, int N, bool of_children, bool with_head>
 struct patch_terms {
-    using total = plane_sums<T, N>;
+    static constexpr int P = of_children && !with_head ? SIDE_PLANES : PLANES;
+    using total = plane_sums<T, N, P>;
     using Real = accumulator<T>;
     static constexpr int CHUNK = 64;
 
@@ -108,17 +110,18 @@ struct patch_terms {
     __device__ void merge(total &sum, const total &other) const
     {
 #pragma unroll
-        for (int i = 0; i < N * PLANES; i++)
-            sum.at[i / PLANES][i % PLANES] += other.at[i / PLANES][i % PLANES];
+        for (int i = 0; i < N * P; i++)
+            sum.at[i / P][i % P] += other.at[i / P][i % P];
     }
 
-    __device__ void add(total &sum, int64_t head, int64_t begin, int64_t end, int64_t column) const
+    __device__ void add(total &sum, int64_t patch, int64_t begin, int64_t end, int64_t column) const
     {
         if (begin == end)
             return;
-        int64_t eldest = id_at(job.patches.bounds, head);
+        int64_t head = with_head || of_children ? patch : id_at(job.heads, patch);
+        int64_t eldest = id_at(job.patches.bounds, patch);
         Real first_rank = (Real)(begin - eldest);
-        Real others = (Real)(id_at(job.patches.bounds, head + 1) - eldest - 1);
+        Real others = (Real)(id_at(job.patches.bounds, patch + 1) - eldest - 1);
         auto weights_of = [&](int member, int64_t node) {
             if constexpr (of_children)
                 return weigh(job.weights, position_among(first_rank + (Real)member, others), 1);
@@ -143,10 +146,10 @@ struct patch_terms {
     }
 };
 
-template <typename T, int N, bool of_children>
+template <typename T, int N, bool of_children, bool with_head>
 __global__ void __launch_bounds__(PATCH_THREADS,
                                   of_children && sizeof(plane_sums<T, N>) <= 48 ? 10 : 8)
-    patches_kernel(const __grid_constant__ folder<patch_terms<T, N, of_children>> folding)
+    patches_kernel(const __grid_constant__ folder<patch_terms<T, N, of_children, with_head>> folding)
 {
     const sum_patches_job &job = folding.terms.job;
     int64_t count = job.patches.count * folding.columns.divisor;
@@ -154,11 +157,14 @@ __global__ void __launch_bounds__(PATCH_THREADS,
     for (int round = 0; round < ROUNDS; round++) {
         int64_t index = ((int64_t)blockIdx.x * ROUNDS + round) * PATCH_THREADS + threadIdx.x;
         int64_t i = least(index, count - 1);
-        auto [node, column] = folding.columns(i);
-        pack<T, N> own = pack_at<T, N>(job.x, i);
-        plane_sums<T, N> sums = folding.fold(node, id_at(job.patches.bounds, node),
-                                             id_at(job.patches.bounds, node + 1), column);
-        sums.add_own(own);
+        auto [patch, column] = folding.columns(i);
+        [[maybe_unused]] pack<T, N> own;
+        if constexpr (with_head)
+            own = pack_at<T, N>(job.x, i);
+        auto sums = folding.fold(patch, id_at(job.patches.bounds, patch),
+                                 id_at(job.patches.bounds, patch + 1), column);
+        if constexpr (with_head)
+            sums.add_own(own);
         store_planes(job.dst, index, count, sums);
     }
 }
@@ -182,7 +188,8 @@ __global__ void __launch_bounds__(PATCH_THREADS)
     to_planes_kernel(const __grid_constant__ sum_ancestors_job job, divider packs)
 {
     using Real = accumulator<T>;
-    int64_t count = job.nodes * packs.divisor, i = least(thread_index(), count - 1);
+    int64_t count = job.nodes * packs.divisor;
+    int64_t i = job.first * packs.divisor + least(thread_index(), count - 1);
     pack<T, N> own = pack_at<T, N>(job.src, i);
     plane_sums<T, N> sums{};
     visit_ancestors<Real>(job, packs, i, [&](int64_t above, const plane_weights<Real> &weights) {
@@ -215,9 +222,9 @@ __global__ void __launch_bounds__(PATCH_THREADS)
     from_planes_kernel(const __grid_constant__ sum_ancestors_job job, divider packs)
 {
     using Real = accumulator<T>;
-    int64_t i = thread_index();
-    if (i >= job.nodes * packs.divisor)
+    if (thread_index() >= job.nodes * packs.divisor)
         return;
+    int64_t i = job.first * packs.divisor + thread_index();
     stored_planes<T, N> own(job.src, i);
     Real sums[N] = {};
     visit_ancestors<Real>(job, packs, i, [&](int64_t above, const plane_weights<Real> &weights) {
@@ -229,8 +236,26 @@ __global__ void __launch_bounds__(PATCH_THREADS)
     pack<T, N> features;
 #pragma unroll
     for (int k = 0; k < N; k++)
-        features.at[k] = (T)(sums[k] + own(k, TOP));
-    store_pack(static_cast<pack<T, N> *>(job.dst) + i, features);
+        features.at[k] = (T)(sums[k] + own(k, TOP_PLANE));
+    store_pack(static_cast<pack<T, N> *>(job.dst) + thread_index(), features);
+}
+
+template <typename T, int N>
+__global__ void __launch_bounds__(THREADS)
+    add_rows_kernel(const __grid_constant__ add_rows_job job, divider packs)
+{
+    using Real = accumulator<T>;
+    int64_t i = thread_index();
+    if (i >= job.count * packs.divisor)
+        return;
+    auto [row, column] = packs(i);
+    pack<T, N> added = pack_at<T, N>(job.src, i);
+    int64_t target = id_at(job.ids, row) * packs.divisor + column;
+    pack<T, N> sums = pack_at<T, N>(job.dst, target);
+#pragma unroll
+    for (int k = 0; k < N; k++)
+        sums.at[k] = (T)((Real)sums.at[k] + (Real)added.at[k]);
+    store_pack(static_cast<pack<T, N> *>(job.dst) + target, sums);
 }
 
 /* Calls work with a number of the dtype, and how many go in a pack: a vector's worth, or one. */
@@ -249,12 +274,12 @@ launch_shape thread_per_pack(int64_t packs)
     return {divide_up(packs, PATCH_THREADS), PATCH_THREADS};
 }
 
-template <typename T, int N, bool of_children>
+template <typename T, int N, bool of_children, bool with_head>
 tops_status sum_patches(processor *on, const sum_patches_job &job, tops_error *err)
 {
-    patch_terms<T, N, of_children> terms{job, job.width / N};
+    patch_terms<T, N, of_children, with_head> terms{job, job.width / N};
     return with_folder(on, terms, job.patches, job.longest, terms.packs, err, [&](auto folding) {
-        return launch(on, err, patches_kernel<T, N, of_children>,
+        return launch(on, err, patches_kernel<T, N, of_children, with_head>,
                       thread_per_pack(divide_up(job.patches.count * terms.packs, ROUNDS)), folding);
     });
 }
@@ -266,7 +291,9 @@ tops_status cuda_sum_patches(processor *on, const sum_patches_job &job, tops_err
     return with_pack(job.dtype, job.dst, job.x, job.width, [&](auto number, auto size) {
         using T = decltype(number);
         constexpr int N = decltype(size)::value;
-        return (job.depths.data ? sum_patches<T, N, false> : sum_patches<T, N, true>)(on, job, err);
+        if (job.heads.data)
+            return (job.depths.data ? sum_patches<T, N, false, false> : sum_patches<T, N, true, false>)(on, job, err);
+        return (job.depths.data ? sum_patches<T, N, false, true> : sum_patches<T, N, true, true>)(on, job, err);
     });
 }
 
@@ -278,5 +305,16 @@ tops_status cuda_sum_ancestors(processor *on, const sum_ancestors_job &job, tops
         divider packs(job.width / N);
         return launch(on, err, job.from_planes ? from_planes_kernel<T, N> : to_planes_kernel<T, N>,
                       thread_per_pack(job.nodes * packs.divisor), job, packs);
+    });
+}
+
+tops_status cuda_add_rows(processor *on, const add_rows_job &job, tops_error *err)
+{
+    return with_pack(job.dtype, job.dst, job.src, job.width, [&](auto number, auto size) {
+        using T = decltype(number);
+        constexpr int N = decltype(size)::value;
+        divider packs(job.width / N);
+        return launch(on, err, add_rows_kernel<T, N>,
+                      {divide_up(job.count * packs.divisor, THREADS)}, job, packs);
     });
 }

@@ -1,24 +1,28 @@
 /* tree2col and col2tree. */
-#include "ops/forest.h"
+#include "ops/forest_patches.h"
 
-enum { PLANES = 3 };
+tops_status patches_check_real(const tops_forest *f, const tops_tensor *x, const char *name, tops_error *err)
+{
+    TRY(tensor_check_on(x, name, f->parents->on, err));
+    REQUIRE(dtype_is_floating(x->dtype) && !dtype_is_complex(x->dtype),
+            "%s must have a real floating dtype, got %s; convert with :astype()", name,
+            tops_dtype_name(x->dtype));
+    return TOPS_OK;
+}
 
-static tops_status check_features(const tops_forest *f, const tops_tensor *x, bool has_planes,
+tops_status patches_check_features(const tops_forest *f, const tops_tensor *x, const char *name, bool has_planes,
                                   const tops_patch_options *options, tops_error *err)
 {
     REQUIRE(options->depth >= 1, "depth must be at least 1, got %" PRId64, options->depth);
-    TRY(tensor_check_on(x, "the tensor", f->parents->on, err));
-    REQUIRE(dtype_is_floating(x->dtype) && !dtype_is_complex(x->dtype),
-            "the tensor must have a real floating dtype, got %s; convert with :astype()",
-            tops_dtype_name(x->dtype));
+    TRY(patches_check_real(f, x, name, err));
     REQUIRE(x->shape.ndim == 2 + has_planes && x->shape.sizes[0] == f->parents->count &&
                 (!has_planes || x->shape.sizes[2] == PLANES),
-            "the tensor must be [%" PRId64 ", features%s], a row a node, got %s", f->parents->count,
+            "%s must be [%" PRId64 ", features%s], a row a node, got %s", name, f->parents->count,
             has_planes ? ", 3" : "", shape_phrase(&x->shape).text);
     return TOPS_OK;
 }
 
-static patch_weights weights_for(const tops_forest *f, const tops_patch_options *options)
+patch_weights patches_weights(const tops_forest *f, const tops_patch_options *options)
 {
     bool tbcnn = options->weights == TOPS_WEIGHTS_TBCNN;
     return (patch_weights){.depth = options->depth,
@@ -28,8 +32,8 @@ static patch_weights weights_for(const tops_forest *f, const tops_patch_options 
                            .siblings = tensor_ids(f->siblings)};
 }
 
-/* Each node's descendants up to `distance` below it: the lists of ancestors, turned round. */
-static tops_status list_descendants(const tops_forest *f, int64_t distance, tops_ragged **out,
+/* These are the lists of ancestors, turned round. */
+tops_status patches_list_members(const tops_forest *f, int64_t distance, tops_ragged **out,
                                     tops_error *err)
 {
     if (distance == 1)
@@ -55,8 +59,8 @@ tops_status tops_forest_tree2col(const tops_forest *f, const tops_tensor *x,
     OWNED tops_ragged *patches = NULL;
     OWNED tops_tensor *cols = NULL;
     int64_t longest;
-    TRY(check_features(f, x, false, options, err));
-    TRY(list_descendants(f, options->depth - 1, &patches, err));
+    TRY(patches_check_features(f, x, "the tensor", false, options, err));
+    TRY(patches_list_members(f, options->depth - 1, &patches, err));
     TRY(offsets_longest(patches->level[0], &longest, err));
     TRY(tensor_new(x->on, x->dtype, SHAPE(x->shape.sizes[0], x->shape.sizes[1], PLANES), &cols,
                    err));
@@ -64,7 +68,7 @@ tops_status tops_forest_tree2col(const tops_forest *f, const tops_tensor *x,
             .width = x->shape.sizes[1], .patches = offsets_segments(patches->level[0]),
             .longest = longest, .members = tensor_ids(patches->values),
             .depths = tensor_ids(options->depth > 2 ? f->depths : NULL),
-            .weights = weights_for(f, options)));
+            .weights = patches_weights(f, options)));
     return GIVE(out, cols);
 }
 
@@ -73,13 +77,13 @@ static tops_status sum_ancestors(const tops_forest *f, const tops_tensor *x, boo
                                  tops_error *err)
 {
     OWNED tops_tensor *sums = NULL;
-    TRY(check_features(f, x, from_planes, options, err));
+    TRY(patches_check_features(f, x, "the tensor", from_planes, options, err));
     int64_t nodes = x->shape.sizes[0], width = x->shape.sizes[1];
     TRY(tensor_new(x->on, x->dtype, from_planes ? SHAPE(nodes, width) : SHAPE(nodes, width, PLANES),
                    &sums, err));
     TRY(RUN(x->on, sum_ancestors, .dst = sums->data, .src = x->data, .dtype = x->dtype,
             .nodes = nodes, .width = width, .parents = tensor_ids(f->parents),
-            .weights = weights_for(f, options), .from_planes = from_planes));
+            .weights = patches_weights(f, options), .from_planes = from_planes));
     return GIVE(out, sums);
 }
 

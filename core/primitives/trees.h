@@ -29,6 +29,8 @@ PORTABLE void list_ancestors_of(const list_ancestors_job *job, int64_t i)
     }
 }
 
+enum { PLANES = 3, SIDE_PLANES = 2, TOP_PLANE = 2 };
+
 /* What a node weighs in the patch of an ancestor `distance` above it, for a distance under `depth`.
  * With down = distance / reach and p = rank / (siblings - 1), or 1/2 for an only child:
  *     top = 1 - down,  leading = down * p,  trailing = down * (1 - leading).
@@ -42,7 +44,9 @@ typedef struct {
 
 /* tree2col. For x of [nodes, width] real floats, dst[u, f, :] is (0, 0, x[u, f]) plus the weights
  * of v times x[v, f] for each v in segment u of `members`. The order of a sum depends on the bounds
- * alone, and 16-bit floats add up in float32. */
+ * alone, and 16-bit floats add up in float32.
+ * With `heads`, segment u is the patch of the node heads[u], whose own features are left out. If
+ * the members are also children, dst has only the SIDE_PLANES, from which the top one follows. */
 typedef struct {
     void *dst;
     const void *x;
@@ -52,17 +56,29 @@ typedef struct {
     int64_t longest; /* of the patches */
     id_array members;
     id_array depths; /* a distance is a difference of these; without them members are children */
+    id_array heads;
     patch_weights weights;
 } sum_patches_job;
 
-/* For each node v, sums over the heads u of the patches that hold it, v first and then upward:
- *   with `from_planes` (col2tree)  dst[v, f] += the weights of v . src[u, f, :]
- *   without (transposed tree2col)  dst[v, f, :] += the weights of v times src[u, f] */
+/* dst[ids[i]] += src[i], for rows of `width` real floats and trusted, distinct ids. */
 typedef struct {
     void *dst;
     const void *src;
     tops_dtype dtype;
-    int64_t nodes, width;
+    int64_t width;
+    id_array ids;
+    int64_t count;
+} add_rows_job;
+
+/* For each node v, sums over the heads u of the patches that hold it, v first and then upward:
+ *   with `from_planes` (col2tree)  dst[v, f] += the weights of v . src[u, f, :]
+ *   without (transposed tree2col)  dst[v, f, :] += the weights of v times src[u, f]
+ * The job covers `nodes` nodes from `first` on, and dst has rows for those alone. */
+typedef struct {
+    void *dst;
+    const void *src;
+    tops_dtype dtype;
+    int64_t first, nodes, width;
     id_array parents;
     patch_weights weights;
     bool from_planes;

@@ -121,6 +121,9 @@ describe("devices", function()
           f:tree2col(x:to("cpu"))
         end,
         function()
+          f:conv(x, T.zeros({ 2, 3 }))
+        end,
+        function()
           f:col2tree(T.zeros({ 1, 2, 3 }))
         end,
         function()

@@ -79,6 +79,13 @@ local JOBS = {
   tree2col = function(device)
     return hubs(device):tree2col(noise({ 30000, 8 }, device), { depth = 3 })
   end,
+  conv = function(device)
+    return hubs(device):conv(noise({ 30000, 8 }, device), noise({ 8, 3, 20 }, device))
+  end,
+  conv_backward = function(device)
+    local x, filter = noise({ 30000, 8 }, device), noise({ 8, 3, 8 }, device)
+    return select(2, hubs(device):conv_backward(x, filter, x))
+  end,
   col2tree = function(device)
     return hubs(device):col2tree(noise({ 30000, 8, 3 }, device), { depth = 3 })
   end,

@@ -1,4 +1,4 @@
--- The patches of a tree convolution.
+-- Tree convolution, and its patches.
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
 local native = require("tensorops.native")
@@ -45,4 +45,30 @@ end
 function Forest:col2tree(cols, options)
   cols, options = operands.handle(cols, "cols", self), args.options(options, { "depth", "weights" })
   return tensor.make(C.tops_forest_col2tree, forest.handle(self), cols, patch_of(options))
+end
+
+---Multiplies each node's patch sums, as `tree2col` gives them, by a filter.
+---@param x tensorops.TensorLike `[nodes, F]`, of a real floating dtype.
+---@param filter tensorops.TensorLike `[F, 3, ...]`. A table's numbers adopt the dtype of `x`.
+---@param options? tensorops.PatchOptions
+---@return tensorops.Tensor result `[nodes, ...]`.
+function Forest:conv(x, filter, options)
+  x, options = operands.tensor(x, "x", self), args.options(options, { "depth", "weights" })
+  filter = operands.factor(filter, "filter", x)
+  local op = C.tops_forest_conv
+  return tensor.make(op, forest.handle(self), tensor.handle(x), filter, patch_of(options))
+end
+
+---Takes the gradient for the result of `conv` back to its operands.
+---@param x tensorops.TensorLike `[nodes, F]`.
+---@param filter tensorops.TensorLike `[F, 3, ...]`. A table's numbers adopt the dtype of `x`.
+---@param grad tensorops.TensorLike `[nodes, ...]`.
+---@param options? tensorops.PatchOptions
+---@return tensorops.Tensor for_x
+---@return tensorops.Tensor for_filter
+function Forest:conv_backward(x, filter, grad, options)
+  x, options = operands.tensor(x, "x", self), args.options(options, { "depth", "weights" })
+  filter, grad = operands.factor(filter, "filter", x), operands.factor(grad, "grad", x)
+  local op = C.tops_forest_conv_backward
+  return tensor.make_pair(op, forest.handle(self), tensor.handle(x), filter, grad, patch_of(options))
 end
