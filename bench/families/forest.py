@@ -110,7 +110,9 @@ def conv(inputs: Inputs, patches: Patches, outputs: int) -> Case:
         call="f:conv(x, w, options)",
         floor_bytes=nodes * (features + outputs) * x.tensor.itemsize + 2 * parents.tensor.nbytes,
         torch_routes={
-            "prebuilt CSR product, matmul": lambda: (matrix @ x.tensor).reshape(nodes, -1) @ by_plane
+            "prebuilt CSR product, matmul": lambda: (
+                (matrix @ x.tensor).reshape(nodes, -1) @ by_plane
+            )
         },
         array_routes=array_routes,
         tolerance=1e-4,

@@ -112,7 +112,8 @@ INLINE void store_planes(column_strip strip, void *restrict dst, int64_t row,
 {
     for (int64_t i = 0; i < strip.count; i++)
         for (int plane = 0; plane < planes; plane++)
-            sum_store(strip.dtype, sums, plane, i, dst, planes_start(strip, row, i, planes) + plane);
+            sum_store(strip.dtype, sums, plane, i, dst,
+                      planes_start(strip, row, i, planes) + plane);
 }
 
 typedef struct {
@@ -277,7 +278,8 @@ INLINE void add_rows_as(tops_dtype dtype, const add_rows_job *job, tile part)
 {
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
     for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
-        prefetch_strip(strip, job->dst, id_at(job->ids, least(row + NODES_AHEAD, job->count - 1)), 1);
+        prefetch_strip(strip, job->dst, id_at(job->ids, least(row + NODES_AHEAD, job->count - 1)),
+                       1);
         int64_t target = id_at(job->ids, row);
         plane_sums sums;
         for (int64_t i = 0; i < strip.count; i++) {

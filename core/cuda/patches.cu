@@ -67,7 +67,8 @@ __device__ pack<T, N> pack_at(const void *packs, int64_t i)
 
 /* A thread's planes are P packs in a row. The warp swaps them, to store side by side. */
 template <typename T, int N, int P>
-__device__ void store_planes(void *dst, int64_t index, int64_t count, const plane_sums<T, N, P> &sums)
+__device__ void store_planes(void *dst, int64_t index, int64_t count,
+                             const plane_sums<T, N, P> &sums)
 {
     __shared__ pack<T, N> swapped[PATCH_THREADS * P];
     int lane = threadIdx.x % WARP;
@@ -149,7 +150,8 @@ struct patch_terms {
 template <typename T, int N, bool of_children, bool with_head>
 __global__ void __launch_bounds__(PATCH_THREADS,
                                   of_children && sizeof(plane_sums<T, N>) <= 48 ? 10 : 8)
-    patches_kernel(const __grid_constant__ folder<patch_terms<T, N, of_children, with_head>> folding)
+    patches_kernel(
+        const __grid_constant__ folder<patch_terms<T, N, of_children, with_head>> folding)
 {
     const sum_patches_job &job = folding.terms.job;
     int64_t count = job.patches.count * folding.columns.divisor;
@@ -292,8 +294,10 @@ tops_status cuda_sum_patches(processor *on, const sum_patches_job &job, tops_err
         using T = decltype(number);
         constexpr int N = decltype(size)::value;
         if (job.heads.data)
-            return (job.depths.data ? sum_patches<T, N, false, false> : sum_patches<T, N, true, false>)(on, job, err);
-        return (job.depths.data ? sum_patches<T, N, false, true> : sum_patches<T, N, true, true>)(on, job, err);
+            return (job.depths.data ? sum_patches<T, N, false, false>
+                                    : sum_patches<T, N, true, false>)(on, job, err);
+        return (job.depths.data ? sum_patches<T, N, false, true>
+                                : sum_patches<T, N, true, true>)(on, job, err);
     });
 }
 

@@ -158,7 +158,8 @@ static tops_status add_member_terms(const convolution *conv, tops_tensor *result
         TRY(elements_gather(lengths, piece, &sizes, err));
         TRY(offsets_from_lengths(sizes, "patches", result->on, NONE, TOPS_INDEX_DEFAULT, &patches,
                                  err));
-        TRY(add_patches(conv, folded ? folded : conv->filter, piece, patches, members, result, err));
+        TRY(add_patches(conv, folded ? folded : conv->filter, piece, patches, members, result,
+                        err));
         members = ids_from(members, patches->total);
     }
     return TOPS_OK;
@@ -217,8 +218,8 @@ static tops_status backward(const convolution *conv, const tops_tensor *grad, to
         OWNED tops_tensor *share = NULL;
         int64_t first = piece * step;
         TRY(tensor_rows(shares, piece, piece + 1, &share, err));
-        TRY(backward_piece(conv, grad, turned, first, least(step, conv->nodes - first), for_x, share,
-                           err));
+        TRY(backward_piece(conv, grad, turned, first, least(step, conv->nodes - first), for_x,
+                           share, err));
     }
     TRY(fold_axes(shares, 0, 1, TOPS_SUM, &total, err));
     TRY(rearrange(total, SHAPE(features, PLANES, channels), 0,

@@ -1,7 +1,8 @@
 /* tree2col and col2tree. */
 #include "ops/forest_patches.h"
 
-tops_status patches_check_real(const tops_forest *f, const tops_tensor *x, const char *name, tops_error *err)
+tops_status patches_check_real(const tops_forest *f, const tops_tensor *x, const char *name,
+                               tops_error *err)
 {
     TRY(tensor_check_on(x, name, f->parents->on, err));
     REQUIRE(dtype_is_floating(x->dtype) && !dtype_is_complex(x->dtype),
@@ -10,8 +11,9 @@ tops_status patches_check_real(const tops_forest *f, const tops_tensor *x, const
     return TOPS_OK;
 }
 
-tops_status patches_check_features(const tops_forest *f, const tops_tensor *x, const char *name, bool has_planes,
-                                  const tops_patch_options *options, tops_error *err)
+tops_status patches_check_features(const tops_forest *f, const tops_tensor *x, const char *name,
+                                   bool has_planes, const tops_patch_options *options,
+                                   tops_error *err)
 {
     REQUIRE(options->depth >= 1, "depth must be at least 1, got %" PRId64, options->depth);
     TRY(patches_check_real(f, x, name, err));
@@ -34,7 +36,7 @@ patch_weights patches_weights(const tops_forest *f, const tops_patch_options *op
 
 /* These are the lists of ancestors, turned round. */
 tops_status patches_list_members(const tops_forest *f, int64_t distance, tops_ragged **out,
-                                    tops_error *err)
+                                 tops_error *err)
 {
     if (distance == 1)
         return SHARE(out, f->children);

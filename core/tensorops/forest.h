@@ -88,5 +88,7 @@ tops_status tops_forest_conv(const tops_forest *f, const tops_tensor *x, const t
                              const tops_patch_options *options, tops_tensor **out, tops_error *err);
 
 /* From the gradient for the result of tops_forest_conv, those for x and for the filter. */
-tops_status tops_forest_conv_backward(const tops_forest *f, const tops_tensor *x, const tops_tensor *filter,
-    const tops_tensor *grad, const tops_patch_options *options, tops_tensor **for_x, tops_tensor **for_filter, tops_error *err);
+tops_status tops_forest_conv_backward(const tops_forest *f, const tops_tensor *x,
+                                      const tops_tensor *filter, const tops_tensor *grad,
+                                      const tops_patch_options *options, tops_tensor **for_x,
+                                      tops_tensor **for_filter, tops_error *err);

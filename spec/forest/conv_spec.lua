@@ -17,7 +17,8 @@ local function reference(children, x, filter, grad, features, options)
   for node = 0, #children - 1 do
     for k = 0, inner - 1 do
       for channel = 1, channels do
-        local col, tap, out = node * inner + k + 1, k * channels + channel, node * channels + channel
+        local col, tap, out =
+          node * inner + k + 1, k * channels + channel, node * channels + channel
         result[out] = result[out] + cols[col] * filter[tap]
         for_cols[col] = for_cols[col] + grad[out] * filter[tap]
         for_filter[tap] = for_filter[tap] + grad[out] * cols[col]

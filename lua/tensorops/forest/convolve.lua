@@ -70,5 +70,12 @@ function Forest:conv_backward(x, filter, grad, options)
   x, options = operands.tensor(x, "x", self), args.options(options, { "depth", "weights" })
   filter, grad = operands.factor(filter, "filter", x), operands.factor(grad, "grad", x)
   local op = C.tops_forest_conv_backward
-  return tensor.make_pair(op, forest.handle(self), tensor.handle(x), filter, grad, patch_of(options))
+  return tensor.make_pair(
+    op,
+    forest.handle(self),
+    tensor.handle(x),
+    filter,
+    grad,
+    patch_of(options)
+  )
 end
