@@ -53,6 +53,8 @@ class Expected:
             if found.shape != wanted.shape:
                 raise ValueError(f"output {n} has the shape {found.shape}, not {wanted.shape}")
             elements = found.elements.to(wanted.elements.device)
+            if self._case.near_ties and self._mostly_agree(elements, wanted.elements):
+                continue
             # PyTorch's sparse ids are int64, whatever they were made from.
             torch.testing.assert_close(
                 elements,
@@ -62,6 +64,11 @@ class Expected:
                 check_dtype=elements.is_floating_point(),
                 msg=f"output {n} is wrong at a stride of {self.strides[n - 1]}: {{}}".format,
             )
+
+    def _mostly_agree(self, found: torch.Tensor, wanted: torch.Tensor) -> bool:
+        tolerance = self._case.tolerance if wanted.is_floating_point() else 0.0
+        differing = ~torch.isclose(found, wanted, rtol=tolerance, atol=tolerance)
+        return int(differing.sum()) <= self._case.near_ties * wanted.numel()
 
     def _arranged(self, result: object) -> list[torch.Tensor]:
         return [self._case.arrange(tensor) for tensor in outputs(result)]

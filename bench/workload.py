@@ -31,6 +31,8 @@ class Case:
     calls: int = 1
     """How many calls make a run. A run waits for the device once."""
     tolerance: float = 0.0
+    near_ties: float = 0.0
+    """The share of the elements that may differ, where a tie or rounding settles a choice."""
     arrange: Callable[[torch.Tensor], torch.Tensor] = lambda result: result
     """Gives a peer's result our layout, untimed."""
 

@@ -15,6 +15,7 @@ from bench.families import (
     sparse_by_sparse,
     sparse_rows,
     tdm,
+    tdm_search,
 )
 
 FAMILIES = [
@@ -29,6 +30,7 @@ FAMILIES = [
     sparse_rows,
     sparse_by_sparse,
     tdm,
+    tdm_search,
     forest,
     forest_sums,
     arithmetic,
