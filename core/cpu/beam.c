@@ -61,7 +61,7 @@ INLINE void fetch_node(const search_beam_job *job, int32_t link, int64_t row_byt
 
 INLINE void score_layer(bool is_wide, const search_beam_job *job, int64_t query, descent *d)
 {
-    int64_t row_bytes = job->width * (is_wide ? 8 : 4);
+    int64_t row_bytes = (int64_t)job->width * (is_wide ? 8 : 4);
     const char *numbers = (const char *)job->queries + query * row_bytes;
     for (int64_t i = 0; i < least(AHEAD, d->link_count); i++)
         fetch_node(job, d->links[i], row_bytes);
@@ -165,7 +165,7 @@ CPU_PRIMITIVE(search_beam)
 {
     int64_t entries = 2 * (int64_t)job->capacity + job->kept;
     int64_t bytes = entries * (int64_t)sizeof(entry) + job->capacity * (int64_t)sizeof(int32_t);
-    int64_t row_bytes = job->width * tops_dtype_bytes(job->dtype);
+    int64_t row_bytes = (int64_t)job->width * tops_dtype_bytes(job->dtype);
     tiling grid = tile_items(job->query_count, job->capacity * (row_bytes + CACHE_LINE));
     grid.threads = (int)least(grid.threads, job->query_count);
 

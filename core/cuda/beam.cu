@@ -42,23 +42,32 @@ __device__ int claim_place(int *length, bool wants)
 
 /* ---- Scoring ---- */
 
-/* This lane's share of the numbers that its team reads from `start` on; zeros past the width. */
+/* Where the i-th number of this lane's share lies, among those that its team reads from `start`. */
+template <bool ALIGNED, int SIZE>
+__device__ int share_column(int start, int i)
+{
+    int member = lane_index() % TEAM;
+    return start + (ALIGNED ? member * SIZE + i : i * TEAM + member);
+}
+
+/* Past the width it reads the start of the row, so that no load has a condition. */
 template <bool ALIGNED, typename Real>
-__device__ vector_of<Real> load_share(const Real *row, int64_t start, int64_t width)
+__device__ vector_of<Real> load_share(const void *rows, int64_t row_start, int start, int width)
 {
     constexpr int SIZE = vector_of<Real>::size;
-    int member = lane_index() % TEAM;
-    vector_of<Real> share{};
+    auto address = [&](int i) {
+        int column = share_column<ALIGNED, SIZE>(start, i);
+        return static_cast<const Real *>(rows) + (column < width ? column : 0) + row_start;
+    };
     if constexpr (ALIGNED) {
-        if (start + member * SIZE < width)
-            share = load_pack<vector_of<Real>>(row + start + member * SIZE);
+        return load_pack<vector_of<Real>>(address(0));
     } else {
+        vector_of<Real> share;
 #pragma unroll
         for (int i = 0; i < SIZE; i++)
-            if (start + i * TEAM + member < width)
-                share.at[i] = row[start + i * TEAM + member];
+            share.at[i] = *address(i);
+        return share;
     }
-    return share;
 }
 
 /* Gives member m of a team the team's total of sums[m]. Each step halves what a lane holds. */
@@ -82,46 +91,55 @@ __device__ Real total_for_member(Real (&sums)[TEAM])
 
 /* The inner product of the query and each lane's node. The whole warp calls it. */
 template <bool ALIGNED, typename Real>
-__device__ Real score_node(const search_beam_job &job, const Real *query, int node)
+__device__ Real score_node(const search_beam_job &job, int64_t query, int node)
 {
     constexpr int SIZE = vector_of<Real>::size;
-    Real sums[TEAM] = {};
+    Real score = 0;
 #pragma unroll 1
-    for (int64_t start = 0; start < job.width; start += TEAM * SIZE) {
+    for (int start = 0; start < job.width; start += TEAM * SIZE) {
+        auto factors = load_share<ALIGNED, Real>(job.queries, query * job.width, start, job.width);
         vector_of<Real> rows[TEAM];
 #pragma unroll
         for (int m = 0; m < TEAM; m++) {
-            int64_t row = __shfl_sync(ALL_LANES, node, lane_index() / TEAM * TEAM + m);
-            rows[m] = load_share<ALIGNED>(static_cast<const Real *>(job.vectors) + row * job.width,
-                                          start, job.width);
+            int64_t row = __shfl_sync(ALL_LANES, node, m, TEAM);
+            rows[m] = load_share<ALIGNED, Real>(job.vectors, row * job.width, start, job.width);
         }
-        vector_of<Real> factors = load_share<ALIGNED>(query, start, job.width);
+        Real sums[TEAM] = {};
 #pragma unroll
-        for (int m = 0; m < TEAM; m++)
+        for (int i = 0; i < SIZE; i++) {
+            Real factor = share_column<ALIGNED, SIZE>(start, i) < job.width ? factors.at[i] : 0;
 #pragma unroll
-            for (int i = 0; i < SIZE; i++)
-                sums[m] = fma(rows[m].at[i], factors.at[i], sums[m]);
+            for (int m = 0; m < TEAM; m++)
+                sums[m] = fma(rows[m].at[i], factor, sums[m]);
+        }
+        score += total_for_member(sums);
     }
-    return total_for_member(sums);
+    return score;
 }
 
-/* Turns a layer's nodes into entries. A leaf's entry has the rank of its item for an id. */
-template <bool ALIGNED, typename Real>
-__device__ void score_layer(const search_beam_job &job, int64_t query, entry_of<Real> *list,
-                            int inner, int leaves)
+/* Puts its cost above each node of a list. */
+template <bool ALIGNED, typename Real, typename Entry>
+__device__ void score_nodes(const search_beam_job &job, int64_t query, Entry *list, int count)
 {
-    const Real *numbers = static_cast<const Real *>(job.queries) + query * job.width;
-    for (int i = threadIdx.x; i - lane_index() < inner + leaves; i += blockDim.x) {
-        bool is_there = i < inner + leaves, is_leaf = is_there && i >= inner;
-        int place = is_leaf ? job.capacity - 1 - (i - inner) : i;
-        int node = is_there ? (int)list[place] : 0;
-        int id = is_leaf ? job.item_ranks[node] : node;
-        Real score = score_node<ALIGNED>(job, numbers, node);
+#pragma unroll 1
+    for (int i = threadIdx.x; i - lane_index() < count; i += blockDim.x) {
+        int node = i < count ? (int)list[i] : 0;
+        Real score = score_node<ALIGNED, Real>(job, query, node);
         uint64_t cost = sizeof(Real) == 4 ? cost_of_float32(score) : cost_of_float64(score);
-        if (is_leaf && beam_excludes(&job, query, id))
-            cost = highest_cost(job.dtype);
-        if (is_there)
-            list[place] = (entry_of<Real>)cost << ID_BITS | (unsigned)id;
+        if (i < count)
+            list[i] = (Entry)cost << ID_BITS | (unsigned)node;
+    }
+    __syncthreads();
+}
+
+/* Gives the entries of leaves the ranks of their items for ids. */
+template <typename Entry>
+__device__ void rank_leaves(const search_beam_job &job, int64_t query, Entry *list, int count)
+{
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+        int rank = job.item_ranks[(int)list[i]];
+        Entry cost = beam_excludes(&job, query, rank) ? highest_cost(job.dtype) : list[i] >> ID_BITS;
+        list[i] = cost << ID_BITS | (unsigned)rank;
     }
     __syncthreads();
 }
@@ -237,7 +255,7 @@ __device__ void follow_links(tallies &tally, Entry *list, int capacity, int coun
         for (int k = 0; k < LINK_BATCH; k++)
             links[k] = first + k * stride < count ? link_at(first + k * stride) : 0;
 #pragma unroll
-        for (int k = 0; k < LINK_BATCH; k++) {
+        for (int k = 0; k < LINK_BATCH && first - lane_index() + k * stride < count; k++) {
             int from_start = claim_place(&tally.inner, links[k] > 0);
             int from_end = claim_place(&tally.leaves, links[k] < 0);
             if (links[k] > 0)
@@ -264,10 +282,12 @@ __device__ void descend(const search_beam_job &job, int64_t query, tallies &tall
     follow_links(tally, list, job.capacity, job.top_count, [&](int i) { return job.top_links[i]; });
     for (;;) {
         int inner = tally.inner, leaves = tally.leaves;
-        score_layer<ALIGNED, Real>(job, query, list, inner, leaves);
+        score_nodes<ALIGNED, Real>(job, query, list, inner);
         if (threadIdx.x == 0)
             tally.inner = tally.leaves = 0;
         if (leaves > 0) {
+            score_nodes<ALIGNED, Real>(job, query, best - leaves, leaves);
+            rank_leaves(job, query, best - leaves, leaves);
             held = choose_best<Real>(tally, chosen, best - leaves, leaves + held, job.kept);
             copy_entries(best, chosen, held);
         }

@@ -47,13 +47,15 @@ static tops_status plan_search(const tops_tree_index *index, const tops_search_o
     TRY(search_choose_beam(index, options, &beam, &widest, err));
     int64_t reached = greatest(beam * branching, index->top_links->count);
     int64_t kept = least(options->k, index->items->count);
-    REQUIRE(greatest(reached, kept) <= MAX_BEAM_NODES,
+    REQUIRE(greatest(reached, kept) <= MAX_BEAM_SIZE,
             "a query may reach at most %d nodes in a layer, but beam = %" PRId64
             " reaches %" PRId64,
-            MAX_BEAM_NODES, options->beam, greatest(reached, kept));
+            MAX_BEAM_SIZE, options->beam, greatest(reached, kept));
+    int64_t width = index->vectors->shape.sizes[1];
+    REQUIRE(width <= MAX_BEAM_SIZE, "vectors may have at most %d features, got %" PRId64, MAX_BEAM_SIZE, width);
     *job = (search_beam_job){.vectors = index->vectors->data,
                              .dtype = index->vectors->dtype,
-                             .width = index->vectors->shape.sizes[1],
+                             .width = (int32_t)width,
                              .k = options->k,
                              .top_links = (const int32_t *)index->top_links->data,
                              .links = (const int32_t *)index->links->data,
@@ -77,7 +79,7 @@ tops_status tops_tree_index_search(const tops_tree_index *index, const tops_tens
     TRY(tensor_check_on(queries, "queries", on, err));
     REQUIRE(queries->shape.ndim == 2 && queries->shape.sizes[1] == job.width &&
                 !dtype_is_complex(queries->dtype),
-            "queries must be real and [Q, %" PRId64 "], the width of the index's vectors, got %s",
+            "queries must be real and [Q, %d], the width of the index's vectors, got %s",
             job.width, tensor_phrase(queries).text);
     job.query_count = queries->shape.sizes[0];
 

@@ -9,13 +9,15 @@
  * then NONE and -inf. NaN is the worst score, and ties go to the lower node or item.
  *
  * Links and the ranks of items are as in ops/tree_index.h. The numbers are float32 or float64, at
- * multiples of 16 bytes. `capacity`, `kept` and beam x branching are at most MAX_BEAM_NODES. */
+ * multiples of 16 bytes. `width`, `capacity`, `kept` and beam x branching are at most
+ * MAX_BEAM_SIZE. */
 typedef struct {
     int64_t *found; /* [query_count, k], as is `scores` */
     void *scores;
     const void *queries, *vectors;
     tops_dtype dtype;
-    int64_t query_count, width, k;
+    int64_t query_count, k;
+    int32_t width;
 
     const int32_t *top_links, *links, *item_ranks;
     const int64_t *items;
@@ -30,7 +32,7 @@ typedef struct {
     id_array excluded_bounds;
 } search_beam_job;
 
-enum { MAX_BEAM_NODES = 1 << 29 };
+enum { MAX_BEAM_SIZE = 1 << 29 };
 
 PORTABLE bool beam_excludes(const search_beam_job *job, int64_t query, int32_t item_rank)
 {
