@@ -138,7 +138,8 @@ __device__ void rank_leaves(const search_beam_job &job, int64_t query, Entry *li
 {
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         int rank = job.item_ranks[(int)list[i]];
-        Entry cost = beam_excludes(&job, query, rank) ? highest_cost(job.dtype) : list[i] >> ID_BITS;
+        Entry cost =
+            beam_excludes(&job, query, rank) ? highest_cost(job.dtype) : list[i] >> ID_BITS;
         list[i] = cost << ID_BITS | (unsigned)rank;
     }
     __syncthreads();

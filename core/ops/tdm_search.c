@@ -52,7 +52,8 @@ static tops_status plan_search(const tops_tree_index *index, const tops_search_o
             " reaches %" PRId64,
             MAX_BEAM_SIZE, options->beam, greatest(reached, kept));
     int64_t width = index->vectors->shape.sizes[1];
-    REQUIRE(width <= MAX_BEAM_SIZE, "vectors may have at most %d features, got %" PRId64, MAX_BEAM_SIZE, width);
+    REQUIRE(width <= MAX_BEAM_SIZE, "vectors may have at most %d features, got %" PRId64,
+            MAX_BEAM_SIZE, width);
     *job = (search_beam_job){.vectors = index->vectors->data,
                              .dtype = index->vectors->dtype,
                              .width = (int32_t)width,
@@ -79,8 +80,8 @@ tops_status tops_tree_index_search(const tops_tree_index *index, const tops_tens
     TRY(tensor_check_on(queries, "queries", on, err));
     REQUIRE(queries->shape.ndim == 2 && queries->shape.sizes[1] == job.width &&
                 !dtype_is_complex(queries->dtype),
-            "queries must be real and [Q, %d], the width of the index's vectors, got %s",
-            job.width, tensor_phrase(queries).text);
+            "queries must be real and [Q, %d], the width of the index's vectors, got %s", job.width,
+            tensor_phrase(queries).text);
     job.query_count = queries->shape.sizes[0];
 
     OWNED tops_tensor *excluded = NULL, *numbers = NULL, *found = NULL, *found_scores = NULL;
