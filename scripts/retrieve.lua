@@ -4,6 +4,7 @@ local ffi = require("ffi")
 
 local TOP, FEATURES, ROUNDS = 10, 64, 2
 local SCORES_AT_ONCE = 2 ^ 26 -- by brute force
+local ROUNDING = 1e-6 -- of a float32 score, which is at most 1
 
 local function usage()
   io.stderr:write("usage: tensorops retrieve.lua FILE [--beams 10,20,50,100,200,400] [--seed 0]")
@@ -135,9 +136,11 @@ local index, build_time = timed(function()
   return T.tdm.build(vectors, { seed = seed })
 end)
 brute_force() -- the first product opens a library
+index:search(queries, { k = k }) -- and on a GPU the first search loads its kernel
 local best, brute_time = timed(brute_force)
 -- Items with the same raters have one vector, so any that ties with the last of the best is right.
-local last_of_best = column(scores_of(best):min(1))
+-- Their sums may be split at different places, and so differ in the last bits.
+local last_of_best = column(scores_of(best):min(1)) - ROUNDING
 
 print(("%d ratings, %d users, %d items on %s"):format(rated.nnz, users, items, device))
 print(("index of %d nodes built in %.1f ms"):format(#index.vectors - 1, build_time))
