@@ -66,7 +66,8 @@ def search(inputs: Inputs, count: int, items: int, width: int, beam: int, k: int
         },
         array_routes=lambda _: {},
         tolerance=1e-4,
-        near_ties=0.005,
+        # The values repeat, so a wider beam meets more nodes with the same vector.
+        near_ties=0.005 if beam <= 1000 else 0.03,
     )
 
 
