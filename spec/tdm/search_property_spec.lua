@@ -102,6 +102,18 @@ support.each_device(function(device)
     end
   end)
 
+  it("search gives a query the same bits whatever came before it, with a vast beam too", function()
+    local index = T.tdm.build(T.randn({ 5000, 6 }, { seed = 1, device = device }))
+    local queries = T.randn({ 7, 6 }, { seed = 2, device = device })
+    local turns = T.arange(0, 600):to(device) % 7 -- more than a GPU has blocks for at once
+    for _, beam in ipairs({ 50, 2000 }) do
+      local items, scores = index:search(queries, { beam = beam })
+      local all_items, all_scores = index:search(queries:take(turns), { beam = beam })
+      assert.same_bits(items:take(turns), all_items)
+      assert.same_bits(scores:take(turns), all_scores)
+    end
+  end)
+
   it("search tells apart float64 scores that differ in their last bits", function()
     local info, vectors = draw({ nodes = 500, full = true, width = 1, largest = 300 }, 1)
     for _, row in ipairs(vectors) do
