@@ -187,6 +187,7 @@ tops_status tops_tdm_build(const tops_tensor *item_vectors, int64_t branching,
     node_rows nodes = {means, items, layers, parents, ROOT};
     if (rows > ROOT)
         TRY(add_layers(&nodes, vectors, branching, *random, err));
+    TRY(tree_index_check_finite(means, "item_vectors are too large to sum; the nodes' means", err));
     TRY(join_columns(&nodes, branching, &info, err));
     return tops_tdm_from_info(info, means, out, err);
 }

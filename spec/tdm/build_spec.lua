@@ -135,6 +135,7 @@ describe("T.tdm.build", function()
       end
       refuses(tensor({ { 1, 2 }, { 3, 4 }, { 5, 0 / 0 } }), nil, "NaN", "row 2")
       refuses(tensor({ { 1, 2 }, { -math.huge, 4 } }), nil, "infinity", "row 1")
+      refuses(tensor({ { 3e38 }, { 3e38 } }, "float32"), nil, "item_vectors", "too large")
       refuses(tensor({ 1, 2 }), nil, "item_vectors", "[2]")
       refuses(tensor({ {}, {} }), nil, "item_vectors", "[2, 0]")
       refuses(tensor({ { 1i } }, "complex64"), nil, "real", "complex64")

@@ -29,6 +29,20 @@ local TreeIndex = tree_index.methods
 local OPTIONS = { "k", "beam", "score", "exclude" }
 local DEFAULT_K, DEFAULT_BEAM = 10, 200
 
+---@param lists any[]
+---@param device tensorops.Device
+---@return tensorops.Ragged
+local function to_excluded(lists, device)
+  for _, list in ipairs(lists) do
+    -- Read as 0 and 1, a mask would leave out the wrong items without a word.
+    local is_mask = type(list) == "table" and type(list[1]) == "boolean"
+    if is_mask or tensor.is(list) and list.dtype == "bool" then
+      entry.fail("exclude must hold item ids, got booleans")
+    end
+  end
+  return T.ragged(lists, { dtype = "int64", device = device })
+end
+
 ---@param options tensorops.SearchOptions
 ---@param index tensorops.TreeIndex
 ---@return any
@@ -37,7 +51,7 @@ local function to_search_options(options, index)
   local beam = options.beam == nil and (k > DEFAULT_BEAM and k or DEFAULT_BEAM) or options.beam
   local exclude = options.exclude
   if type(exclude) == "table" then
-    exclude = T.ragged(exclude, { dtype = "int64", device = index.device })
+    exclude = to_excluded(exclude, index.device)
   end
   local excluded = exclude ~= nil and ragged.handle(exclude, "exclude") or nil
   return search_options(k, args.positive(beam, "beam"), excluded)
