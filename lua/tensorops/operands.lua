@@ -8,7 +8,7 @@ local nested = require("tensorops.tensor.nested")
 local scalar = require("tensorops.scalar")
 local tensor = require("tensorops.classes").tensor
 
-local C = native.C
+local C, c_operand_pair = native.C, native.ctype("tops_operand[2]")
 
 local operands = {}
 
@@ -75,7 +75,10 @@ end
 ---@return any
 function operands.factor(value, name, other)
   if type(value) == "table" then
-    value = operands.tensor(0, "zero", other, args.dtype(other.dtype)) + value -- promotes as + does
+    local terms = c_operand_pair() -- adding it to zero promotes as + does
+    terms[0].tensor = operands.handle(0, "zero", other, args.dtype(other.dtype))
+    terms[1].tensor, terms[1].adopts = operands.handle(value, name, other), true
+    value = tensor.make(C.tops_tensor_map, C.TOPS_ADD, terms)
   end
   return operands.handle(value, name, other)
 end
