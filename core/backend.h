@@ -20,7 +20,7 @@
 #include "primitives/trees.h"
 
 /* Raise this with any change to the table or to a job. */
-enum { BACKEND_VERSION = 2 };
+enum { BACKEND_VERSION = 3 };
 
 /* Each name has a `name_job` under primitives/, and a function in every backend. */
 #define BACKEND_PRIMITIVES(X)                                                                      \
