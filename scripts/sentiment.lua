@@ -82,7 +82,7 @@ local function backward(forest, ids, signs)
   local for_nodes = (for_scores / forest:sizes()):take(forest:tree_ids()):unsqueeze(1)
   local for_conv = for_nodes * model.readout * (1 - hidden * hidden)
   local for_x, for_filter = forest:conv_backward(x, model.filter, for_conv, PATCH)
-  local distances = margins:abs() ---@type tensorops.Tensor
+  local distances = margins:abs() --[[@as tensorops.Tensor]]
   local losses = (-margins):relu() + (-distances):exp():log1p()
   return losses:sum(),
     {
