@@ -89,6 +89,12 @@ INLINE void store_lanes(block_form form, char *to, const lane_sums *sums)
         memcpy(to, &vector, sizeof vector);
 }
 
+/* For scattered rows, stopping at the second-level cache measures up to twice as fast. */
+INLINE void prefetch_line(const char *line)
+{
+    __builtin_prefetch(line, 0, 2);
+}
+
 /* `columns` count from the folder's first. In a block that is not full, vectors that would pass its
  * end overlap the last one, and come to the same sums. */
 INLINE void sum_block(block_form form, const row_folder *folder, range steps, range columns,
@@ -114,9 +120,9 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
         __asm__("" : "+r"(row));
 #pragma GCC unroll 4
         for (int64_t column = 0; column < most; column += CACHE_LINE / bytes)
-            __builtin_prefetch(ahead + least(column, last) * bytes);
+            prefetch_line(ahead + least(column, last) * bytes);
         if (!is_aligned)
-            __builtin_prefetch(ahead + (last + form.lanes) * bytes - 1);
+            prefetch_line(ahead + (last + form.lanes) * bytes - 1);
         term weight = weights ? term_at(kind, weights, step) : real_term(1);
 #pragma GCC unroll 8
         for (int k = 0; k < form.vectors; k++)
