@@ -1,5 +1,6 @@
 local T = require("tensorops")
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local SCRIPT = "scripts/histories.lua"
@@ -89,10 +90,9 @@ describe(SCRIPT, function()
 
   -- Checks the histories that the job saves, and gives the summary that it prints.
   local function check(expected, file, ...)
-    local result = run({ SCRIPT, file, path("it's out"), ... })
-    assert.same({ 0, "" }, { result.status, result.err })
+    local out = succeeds({ SCRIPT, file, path("it's out"), ... })
     assert.same({ expected, expected }, { saved_histories(path("it's out")) })
-    return result.out
+    return out
   end
 
   local function log(contents)

@@ -1,4 +1,5 @@
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local SCRIPT = "scripts/pagerank.lua"
@@ -6,10 +7,9 @@ local BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 -- Gives the lines of vertices, each as "id rank", and the summary.
 local function ranking(...)
-  local result = run({ SCRIPT, ... })
-  assert.same({ 0, "" }, { result.status, result.err })
+  local out = succeeds({ SCRIPT, ... })
   local lines = {}
-  for line in result.out:gmatch("[^\n]+") do
+  for line in out:gmatch("[^\n]+") do
     lines[#lines + 1] = line:gsub(" +", " ")
   end
   local summary = table.remove(lines, 1)

@@ -1,17 +1,17 @@
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local SCRIPT = "scripts/retrieve.lua"
 
 -- Gives the recall at each beam, and all that was printed.
 local function recalls(...)
-  local result = run({ SCRIPT, ... })
-  assert.same({ 0, "" }, { result.status, result.err })
+  local out = succeeds({ SCRIPT, ... })
   local found = {}
-  for beam, recall in result.out:gmatch("\nbeam (%d+) +([%d.]+) +[%d.]+") do
+  for beam, recall in out:gmatch("\nbeam (%d+) +([%d.]+) +[%d.]+") do
     found[tonumber(beam)] = tonumber(recall)
   end
-  return found, result.out
+  return found, out
 end
 
 describe("scripts/retrieve.lua", function()

@@ -1,17 +1,17 @@
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local SCRIPT = "scripts/sentiment.lua"
 
 -- Gives the first line, and each epoch's loss and accuracy.
 local function train(...)
-  local result = run({ SCRIPT, ... })
-  assert.same({ 0, "" }, { result.status, result.err })
+  local out = succeeds({ SCRIPT, ... })
   local epochs = {}
-  for loss, accuracy in result.out:gmatch("epoch %d+: loss (%S+), dev accuracy (%S+)%%\n") do
+  for loss, accuracy in out:gmatch("epoch %d+: loss (%S+), dev accuracy (%S+)%%\n") do
     epochs[#epochs + 1] = { loss = tonumber(loss), accuracy = tonumber(accuracy) }
   end
-  return result.out:match("[^\n]*"), epochs
+  return out:match("[^\n]*"), epochs
 end
 
 describe("scripts/sentiment.lua", function()

@@ -1,5 +1,6 @@
 local T = require("tensorops")
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local SCRIPT = "scripts/treebank.lua"
@@ -12,12 +13,10 @@ describe("scripts/treebank.lua", function()
 
   -- Gives a function that loads what the job saved, and the summary that it printed.
   local function job(file, folder, device)
-    local result = run({ SCRIPT, file, folder, "--device", device })
-    assert.same({ 0, "" }, { result.status, result.err })
+    local out = succeeds({ SCRIPT, file, folder, "--device", device })
     return function(name)
       return T.load(("%s/%s.npy"):format(folder, name))
-    end,
-      result.out
+    end, out
   end
 
   local function sample()

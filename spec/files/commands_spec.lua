@@ -1,14 +1,9 @@
 local T = require("tensorops")
 local run = require("spec.support.command")
+local succeeds = require("spec.support.succeeds")
 local support = require("spec.support")
 
 local ATTACK = "\27]0;title\7\r\u{9B}2J\u{202E}"
-
-local function succeeds(arguments)
-  local result = run(arguments)
-  assert.same({ 0, "" }, { result.status, result.err })
-  return result.out
-end
 
 local function fails(status, arguments, ...)
   local result = run(arguments)
