@@ -6,6 +6,8 @@ local FOLDER = debug.getinfo(1, "S").source:match("^.*/")
 
 ---@type table<function, string>
 local names = setmetatable({}, { __mode = "k" })
+---@type table<function, function>
+local ops = setmetatable({}, { __mode = "k" })
 
 -- A linked list of what the running ops must not lose to the collector.
 ---@type table?
@@ -97,8 +99,15 @@ function entry.publish(name, op, check_first)
   local signature = debug.getinfo(op, "u")
   local arity = signature.isvararg and 6 or signature.nparams
   local public = assert(load(WRAPPER))(op, arity, check_first, name, enter, leave)
-  names[public] = name
+  names[public], ops[public] = name, op
   return public
+end
+
+---The function that a public one wraps, or nil for anything else.
+---@param public any
+---@return function?
+function entry.op_of(public)
+  return ops[public]
 end
 
 return entry

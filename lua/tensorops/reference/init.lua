@@ -1,0 +1,94 @@
+-- What the annotations say of each public name, for the prompt's help and for docs/reference.
+local T = require("tensorops")
+local op_of = require("tensorops.entry").op_of
+local text = require("tensorops.reference.text")
+
+local reference = {}
+
+---The namespaces and the types, `T` first. The source is read at the first call.
+---@return tensorops.Entry[]
+function reference.owners()
+  return (require("tensorops.reference.entries"))
+end
+
+---The entries that pass a test: namespaces and types, and then their members.
+---@param test fun(entry: tensorops.Entry): boolean
+---@return tensorops.Entry[]
+function reference.select(test)
+  local found = {}
+  local function search(entries)
+    for _, entry in ipairs(entries) do
+      found[#found + 1] = test(entry) and entry or nil
+    end
+  end
+  search(reference.owners())
+  for _, owner in ipairs(reference.owners()) do
+    search(owner.members)
+  end
+  return found
+end
+
+---@param field "name"|"key"|"place"
+---@param value string
+---@return tensorops.Entry[]
+local function having(field, value)
+  return reference.select(function(entry)
+    return entry[field] == value
+  end)
+end
+
+---@param name string
+---@return tensorops.Entry?
+local function find_by_name(name)
+  return having("name", name)[1]
+    or having("name", "T." .. name)[1]
+    or having("name", (name:gsub("%.", ":")))[1]
+    or having("key", name)[1]
+end
+
+---Finds the entry for a public function, a value, a namespace, or a name such as "T.concat",
+---"Ragged:pad", "Ragged" or "pad".
+---@param what any
+---@return tensorops.Entry?
+function reference.find(what)
+  local name = type(what) == "string" and what or T.type(what)
+  if name then
+    return find_by_name(name)
+  elseif op_of(what) then
+    local defined = debug.getinfo(op_of(what), "S")
+    return having("place", defined.source .. ":" .. defined.linedefined)[1]
+  end
+  return reference.select(function(entry)
+    return entry.kind == "namespace" and rawequal(what, rawget(T, entry.key) or T)
+  end)[1]
+end
+
+---An entry as plain text, wrapped at 80 columns but for its signatures and its example.
+---@param entry tensorops.Entry
+---@return string
+function reference.text(entry)
+  local namesakes = {}
+  for _, other in ipairs(having("key", entry.key)) do
+    namesakes[#namesakes + 1] = other ~= entry and other.name or nil
+  end
+  return text.of_entry(entry, namesakes)
+end
+
+---The names of a type's methods and fields, in order; none for a name that is no type.
+---@param type_name string
+---@return string[]
+function reference.members(type_name)
+  local names, owner = {}, having("name", type_name)[1]
+  for i, member in ipairs(owner and owner.members or {}) do
+    names[i] = member.key
+  end
+  return names
+end
+
+---What there is to ask about.
+---@return string
+function reference.overview()
+  return text.overview(reference.owners())
+end
+
+return reference
