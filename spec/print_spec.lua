@@ -1,6 +1,7 @@
 -- The layouts of tensors are what NumPy 2 prints for the same arrays, with Lua's i, true and false.
 local T = require("tensorops")
 local ffi = require("ffi")
+local memory = require("spec.support.memory")
 local support = require("spec.support")
 
 local function lines(...)
@@ -140,26 +141,111 @@ support.each_device(function(device)
 
     it("counts a forest's trees and nodes", function()
       assert.equal(
-        lines("Forest of 1 tree and 3 nodes on " .. device, "parents [-1 0 0]"),
+        lines("Forest int32 [1 tree, 3 nodes] on " .. device .. ", depth 1", "parents [-1 0 0]"),
         tostring(T.tree.from_parents({ -1, 0, 0 }, { device = device }))
       )
     end)
 
-    it("counts an index's items, and gives the shapes of its tensors", function()
+    it("counts an index's items, and gives its tensors", function()
+      local info = tensor({ { 0, 0, 0, 0 }, { 0, 0, 0, 2 }, { 1, 1, 1, 0 } }, "int32")
       assert.equal(
         lines(
-          "TreeIndex of 3 items on " .. device,
-          "info    int32 [6, 5]",
-          "vectors float64 [6, 1]"
+          "TreeIndex float32 [1 item] on " .. device,
+          "info    int32 [3, 4]",
+          "        [[0 0 0 0] [0 0 0 2] [1 1 1 0]]",
+          "vectors float32 [3, 1]",
+          "        [[0.] [2.] [2.]]"
         ),
-        tostring(T.tdm.build({ { 1 }, { 2 }, { 4 } }, { device = device }))
+        tostring(T.tdm.from_info(info, tensor({ { 0 }, { 2 }, { 2 } }, "float32")))
       )
+    end)
+
+    it("gives a row a line where one line would be too long", function()
+      local far = { 2 ^ 39, 2 ^ 39 + 1, 2 ^ 40 - 1 }
+      local s = T.sparse.coo({ far, far }, { 1, 2, 3 }, { 2 ^ 40, 2 ^ 40 }, options)
+      assert.matches("3 stored, density 2.48e-22%", tostring(s), 1, true)
+      assert.equal(
+        lines(
+          "indices [[549755813888 549755813889 1099511627775]",
+          "         [549755813888 549755813889 1099511627775]]",
+          "values  [1 2 3]"
+        ),
+        body(s)
+      )
+    end)
+
+    it("starts each matrix of a batch at 0", function()
+      local s = tensor({ { { 0, 5 }, { 6, 0 } }, { { 0, 0 }, { 0, 7 } } }, "int32"):to_csr()
+      assert.equal(
+        lines("crows   [[0 1 2] [0 0 1]]", "cols    [1 0 1]", "values  [5 6 7]"),
+        body(s)
+      )
+    end)
+
+    it("opens two levels of a ragged", function()
+      local values = T.arange(3, options)
+      local two = T.ragged.from_lengths(values, { { 2, 1 }, { 1, 0, 2 } })
+      assert.equal(lines("[[[0] []]", " [[1 2]]]"), body(two))
+      local three = T.ragged.from_lengths(values, { { 2 }, { 0, 2 }, { 1, 2 } })
+      assert.equal("[[[] [...]]]", body(three))
     end)
 
     it("may be empty", function()
       assert.equal("[]", body(T.ragged({}, options)))
       assert.matches("0 stored, density 0%", tostring(T.sparse.eye(0, options)), 1, true)
       assert.equal("parents []", body(T.tree.from_parents({}, { device = device })))
+    end)
+  end)
+
+  describe("a huge value prints a glimpse, in little memory:", function()
+    local COUNT = 2 ^ 20
+    local options = { dtype = "int32", device = device }
+
+    local function printed(value)
+      local text
+      local taken = memory.most_taken(device, function()
+        text = tostring(value)
+      end)
+      assert.is_true(taken < COUNT / 4, taken .. " bytes")
+      assert.is_true(#text < 4000, #text .. " characters")
+      return text
+    end
+
+    it("a tensor of 8 axes", function()
+      local x = T.zeros({ 7, 7, 7, 7, 7, 7, 7, 7 }, { dtype = "uint8", device = device })
+      x:reshape(-1)[0] = 9
+      assert.matches("\n[[[[[[[[9 0 0 ... 0 0 0]\n", printed(x), 1, true)
+    end)
+
+    it("a tensor of 4 axes, to its last element", function()
+      local x = T.arange(10 ^ 4, options):reshape({ 10, 10, 10, 10 })
+      assert.matches("9997 9998 9999]]]]", printed(x), 1, true)
+    end)
+
+    it("a ragged with a million sequences in one", function()
+      local lengths = T.ones({ COUNT }, options)
+      lengths[COUNT / 2], lengths[COUNT - 1] = 0, 2
+      local r =
+        T.ragged.from_lengths(T.arange(COUNT, options), { tensor({ 1, COUNT - 1 }), lengths })
+      local text = printed(r)
+      assert.matches("[2, 1..1048575, 0..2]", text, 1, true)
+      assert.matches("[1048574 1048575]]]", text, 1, true)
+    end)
+
+    it("a batch of tall CSR matrices", function()
+      local s = T.sparse.coo({ { 0, 1 }, { 0, COUNT - 1 }, { 0, 0 } }, { 1, 2 }, nil, options)
+      assert.matches("[[0 1 1 ... 1 1 1] [0 0 0 ... 0 0 1]]", printed(s:to_csr()), 1, true)
+    end)
+
+    it("a chain", function()
+      local text = printed(T.tree.from_parents(T.arange(-1, COUNT - 1, options)))
+      assert.matches("[1 tree, 1048576 nodes] on " .. device .. ", depth 1048575", text, 1, true)
+    end)
+
+    it("one long string", function()
+      local s = T.strings({ ("x"):rep(COUNT) })
+      assert.matches('^Strings utf8 %[1%] on cpu\n%["x+"%.%.%.%]$', printed(s))
+      assert.matches('^Vocab utf8 %[1%] on cpu\n%["x+"%.%.%.%]$', printed(T.vocab(s)))
     end)
   end)
 end)

@@ -180,19 +180,22 @@ describe("Strings", function()
 
   describe("printing", function()
     it("shows a short list whole, and the ends of a long one", function()
-      assert.equal('Strings [2]\n["naïve", ""]', tostring(T.strings({ "naïve", "" })))
+      assert.equal('Strings utf8 [2] on cpu\n["naïve", ""]', tostring(T.strings({ "naïve", "" })))
       local letters = T.strings({ "abcdefghijk" }):split("")
-      assert.equal('Strings [11]\n["a", "b", "c", ..., "i", "j", "k"]', tostring(letters))
+      assert.equal(
+        'Strings utf8 [11] on cpu\n["a", "b", "c", ..., "i", "j", "k"]',
+        tostring(letters)
+      )
     end)
 
     it("leaves nothing to act on a terminal", function()
       local s = T.strings({ "\27[2J\r\n\0", '"\\', "\u{9B}\u{202E}\x7F" })
       local expected = [==[["\x1B[2J\r\n\x00", "\"\\", "\u{9B}\u{202E}\x7F"]]==]
-      assert.equal("Strings [3]\n" .. expected, tostring(s))
+      assert.equal("Strings utf8 [3] on cpu\n" .. expected, tostring(s))
     end)
 
     it("cuts a long string between characters", function()
-      local expected = ('Strings [1]\n["%s"...]'):format(("語"):rep(14))
+      local expected = ('Strings utf8 [1] on cpu\n["%s"...]'):format(("語"):rep(14))
       assert.equal(expected, tostring(T.strings({ ("語"):rep(1000) })))
     end)
   end)

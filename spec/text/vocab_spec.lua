@@ -15,7 +15,7 @@ describe("Vocab", function()
     assert.equal("the", v[0])
     assert.is_nil(v.unknown)
     assert.same({ "the", "b", "Z", "a", "ab", "é" }, v.words:to_table())
-    assert.equal('Vocab [6]\n["the", "b", "Z", "a", "ab", "é"]', tostring(v))
+    assert.equal('Vocab utf8 [6] on cpu\n["the", "b", "Z", "a", "ab", "é"]', tostring(v))
   end)
 
   it("puts specials first, once, however rare", function()

@@ -78,7 +78,9 @@ function Forest:to(device)
 end
 
 function forest.describe(f)
-  local trees, nodes = words.count(#f, "tree"), words.count(f.nodes, "node")
-  local parents = printing.glimpse(f:parents())
-  return ("Forest of %s and %s on %s\nparents %s"):format(trees, nodes, f.device, parents)
+  local parents = f:parents()
+  local shape = words.shape({ words.count(#f, "tree"), words.count(f.nodes, "node") })
+  local depth = f.nodes > 0 and ", depth " .. words.number(f:depths():max()) or ""
+  local header = ("Forest %s %s on %s%s"):format(parents.dtype, shape, f.device, depth)
+  return header .. "\n" .. printing.part("parents", printing.glimpse(parents))
 end

@@ -2,6 +2,7 @@
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
 local operands = require("tensorops.operands")
+local pieces = require("tensorops.pieces")
 local printing = require("tensorops.tensor.print")
 local results = require("tensorops.results")
 local words = require("tensorops.words")
@@ -128,30 +129,33 @@ function Ragged:to(device)
   return ragged.move(C.tops_ragged_to, self, args.device(device))
 end
 
----"0..52": the least and the most of a level's lengths.
+---The ends of one sequence. It reads the offsets, where `r[i]` would copy those of inner levels.
 ---@param r tensorops.Ragged
 ---@param level integer
+---@param position integer
 ---@return string
-local function length_range(r, level)
-  local lengths, least, most = r:lengths(level), 0, 0
-  if #lengths > 0 then
-    least, most = lengths:min(), lengths:max()
+local function glimpse(r, level, position)
+  local offsets = r:offsets(level)
+  local start, stop = offsets[position], offsets[position + 1]
+  if level == r.levels - 1 then
+    return printing.glimpse(r.values:rows(start, stop), level + 1)
   end
-  lengths:free()
-  return words.number(least) .. ".." .. words.number(most)
+  return printing.nested(level + 1, stop - start, function(inner)
+    return glimpse(r, level + 1, start + inner)
+  end)
 end
 
 function ragged.describe(r)
   local sizes = r.values.shape
   local steps = words.count(table.remove(sizes, 1), "step")
   for level = r.levels - 1, 0, -1 do
-    table.insert(sizes, 1, length_range(r, level))
+    local least, most = pieces.length_range(r:offsets(level))
+    table.insert(sizes, 1, words.number(least) .. ".." .. words.number(most))
   end
   table.insert(sizes, 1, #r)
-  local rows = {}
-  for i, position in ipairs(printing.positions(#r, true)) do
-    rows[i] = position and printing.glimpse(r[position], 1) or "..."
-  end
   local header = ("Ragged %s %s on %s, %s"):format(r.dtype, words.shape(sizes), r.device, steps)
-  return header .. "\n[" .. table.concat(rows, "\n ") .. "]"
+  local function sequence(position)
+    return glimpse(r, 0, position)
+  end
+  return header .. "\n" .. printing.list(#r, sequence, true)
 end

@@ -95,6 +95,21 @@ end
 
 local PARTS = { coo = { "indices", "values" }, csr = { "crows", "cols", "values" } }
 
+---@param s tensorops.Sparse
+---@param part string
+---@return string
+local function glimpse(s, part)
+  if part ~= "crows" or s.ndim == 2 then
+    return printing.glimpse(s[part])
+  end
+  -- A batch's `crows` is worked out whole when asked for, while these offsets are stored.
+  local offsets, rows = s:to_ragged():offsets(1), s.shape[2]
+  return printing.list(#s, function(matrix)
+    local window = offsets:rows(matrix * rows, (matrix + 1) * rows + 1)
+    return printing.vector(window, window[0])
+  end)
+end
+
 function sparse.describe(s)
   local cells = 1
   for _, size in ipairs(s.shape) do
@@ -104,7 +119,7 @@ function sparse.describe(s)
   local header = "Sparse %s %s %s on %s, %d stored, density %.3g%%"
   local lines = { header:format(s.format, s.dtype, words.shape(s.shape), s.device, s.nnz, density) }
   for i, part in ipairs(PARTS[s.format]) do
-    lines[i + 1] = ("%-7s %s"):format(part, printing.glimpse(s[part]))
+    lines[i + 1] = printing.part(part, glimpse(s, part))
   end
   return table.concat(lines, "\n")
 end

@@ -37,7 +37,7 @@ function strings.at(s, position)
 end
 
 function strings.describe(s)
-  return ("Strings [%d]\n%s"):format(#s, convert.preview(handle(s)))
+  return ("Strings utf8 [%d] on cpu\n%s"):format(#s, convert.preview(handle(s)))
 end
 
 ---Copies the strings to a Lua list.

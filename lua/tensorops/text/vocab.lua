@@ -68,7 +68,7 @@ function vocab.at(v, id)
 end
 
 function vocab.describe(v)
-  return ("Vocab [%d]\n%s"):format(#v, convert.preview(words_of(v)))
+  return ("Vocab utf8 [%d] on cpu\n%s"):format(#v, convert.preview(words_of(v)))
 end
 
 ---Gives each word's id, as int32. An unseen word is an error unless there is an `unknown` token.

@@ -1,6 +1,7 @@
 -- A retrieval index's fields and its text.
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
+local printing = require("tensorops.tensor.print")
 local results = require("tensorops.results")
 local words = require("tensorops.words")
 
@@ -39,14 +40,14 @@ function TreeIndex:to(device)
   return tree_index.move(C.tops_tree_index_to, self, args.device(device))
 end
 
----@param x tensorops.Tensor
----@return string
-local function dtype_and_shape(x)
-  return x.dtype .. " " .. words.shape(x.shape)
-end
-
 function tree_index.describe(index)
-  local header = ("TreeIndex of %s on %s"):format(words.count(#index, "item"), index.device)
-  local info, vectors = dtype_and_shape(index.info), dtype_and_shape(index.vectors)
-  return ("%s\ninfo    %s\nvectors %s"):format(header, info, vectors)
+  local lines = {}
+  for i, name in ipairs({ "info", "vectors" }) do
+    local part = index[name]
+    local text = ("%s %s\n%s"):format(part.dtype, words.shape(part.shape), printing.glimpse(part))
+    lines[i] = printing.part(name, text)
+  end
+  local shape = words.shape({ words.count(#index, "item") })
+  local header = ("TreeIndex %s %s on %s"):format(index.vectors.dtype, shape, index.device)
+  return header .. "\n" .. table.concat(lines, "\n")
 end
