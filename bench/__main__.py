@@ -13,6 +13,7 @@ from pathlib import Path
 
 import torch
 
+from bench import sweep
 from bench.families import FAMILIES
 from bench.inputs import Inputs
 from bench.measure import Method, measure
@@ -28,6 +29,8 @@ def new_parser() -> argparse.ArgumentParser:
     add("patterns", nargs="*", metavar="PATTERN", help="workloads to run, such as 'pad-*'")
     add("--device", choices=["cpu", "cuda"], default="cpu")
     add("--neighbours", action="store_true", help="also run nearby shapes and options")
+    add("--sweep", type=int, metavar="N", help="run N random shapes of each family instead")
+    add("--seed", type=int, default=0, help="of the sweep's shapes (default: 0)")
     add("--no-peers", action="store_true", help="check our results, but time only ours")
     add("--check-whole", action="store_true", help="compare large results whole, not by a sample")
     add("--library", type=Path, action="append", metavar="DIR", help="a build; repeat to compare")
@@ -38,17 +41,25 @@ def new_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def choose(patterns: Sequence[str], neighbours: bool) -> list[list[Workload]]:
+def choose(
+    patterns: Sequence[str], options: argparse.Namespace, scale: float
+) -> list[list[Workload]]:
     """The workloads to run, by family. A neighbour that is named in full needs no flag."""
 
     def matches(workload: Workload) -> bool:
-        return any(fnmatchcase(workload.name, pattern) for pattern in patterns or ["*"])
+        name = workload.name.partition(":")[0]
+        return any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])
 
-    chosen = [
-        [w for w in family.WORKLOADS if matches(w)]
-        + [w for w in family.NEIGHBOURS if w.name in patterns or (neighbours and matches(w))]
-        for family in FAMILIES
-    ]
+    if options.sweep:
+        # Its cases share no inputs, so one process serves them all.
+        chosen = [list(filter(matches, sweep.draw_workloads(options.sweep, options.seed, scale)))]
+    else:
+        near = options.neighbours
+        chosen = [
+            [w for w in family.WORKLOADS if matches(w)]
+            + [w for w in family.NEIGHBOURS if w.name in patterns or (near and matches(w))]
+            for family in FAMILIES
+        ]
     return [workloads for workloads in chosen if workloads]
 
 
@@ -73,18 +84,18 @@ def run_family(
 def main() -> int:
     parser = new_parser()
     options = parser.parse_intermixed_args()
-    for pattern in options.patterns:
-        if not choose([pattern], options.neighbours):
-            parser.error(f"no workload matches {pattern}; see --list --neighbours")
-    families = choose(options.patterns, options.neighbours)
-    if options.list:
-        print(*(workload.name for workloads in families for workload in workloads), sep="\n")
-        return 0
-
     device, libraries = options.device, options.library or [ROOT / "build"]
     scale = options.scale if options.scale is not None else 0.125 if device == "cpu" else 1
     if scale <= 0 or options.runs <= 0:
         parser.error("--scale and --runs must be positive")
+    for pattern in options.patterns:
+        if not choose([pattern], options, scale):
+            parser.error(f"no workload matches {pattern}; see --list --neighbours")
+    families = choose(options.patterns, options, scale)
+    if options.list:
+        print(*(workload.name for workloads in families for workload in workloads), sep="\n")
+        return 0
+
     if device == "cuda" and not torch.cuda.is_available():
         parser.error("PyTorch finds no CUDA device")
     for library in libraries:
@@ -100,6 +111,8 @@ def main() -> int:
     for workloads in families:
         run_family(workloads, libraries, scale, method, table)
     table.finish()
+    if options.sweep:
+        print("", sweep.summary(table.rows, bandwidth, scale), sep="\n")
     versions = ", ".join(f"{name} {version}" for name, version in peer_versions().items())
     print(f"\n{versions}. The run took {time.monotonic() - start:.0f} s.")
 

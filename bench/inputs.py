@@ -48,6 +48,10 @@ class Inputs:
     def scaled(self, size: int) -> int:
         return max(2, round(size * self._scale))
 
+    def unscaled(self) -> "Inputs":
+        """For a case that has its sizes worked out, and shares nothing with the next."""
+        return Inputs(self.device, 1, self._folder)
+
     def once(self, make: Callable[..., Made], *arguments: Hashable) -> Made:
         """Gives make(self, *arguments), the same whichever workloads ran before."""
         key = (make, arguments)
@@ -74,12 +78,20 @@ class Inputs:
         lua = f"input.cycle({block.lua}, {to_lua(tuple(shape))}, {start % period})"
         return Input(torch.cat(pieces).view(tuple(shape)), lua)
 
-    def values(self, shape: Sequence[int], dtype: torch.dtype, start: int = 0) -> Input:
-        return self.repeat(self.once(_random_block, dtype), shape, start)
+    def values(
+        self, shape: Sequence[int], dtype: torch.dtype, start: int = 0, skip: int = 0
+    ) -> Input:
+        """With `skip`, a view that starts so many elements into its memory."""
+        block = self.once(_random_block, dtype)
+        if not skip:
+            return self.repeat(block, shape, start)
+        whole = self.repeat(block, (skip + math.prod(shape),), start)
+        lua = f"{whole.lua}:rows({skip}):reshape({to_lua(tuple(shape))})"
+        return Input(whole.tensor[skip:].view(tuple(shape)), lua)
 
 
 def _random_block(inputs: Inputs, dtype: torch.dtype) -> Input:
-    if dtype.is_floating_point:
+    if dtype.is_floating_point or dtype.is_complex:
         return inputs.share(torch.randn(BLOCK_LENGTH, dtype=dtype, device=inputs.device))
     top = torch.iinfo(dtype).max
     return inputs.share(torch.randint(top, (BLOCK_LENGTH,), dtype=dtype, device=inputs.device))

@@ -89,7 +89,7 @@ class Table:
             f"{row.share:.0%}" if row.share else "",
             _milliseconds(row.peers[route] if route else None),
             f"{row.ratio:.2f}×" if row.ratio else "",
-            f"{target.share:.0%}" if target.share else f"{target.ratio:g}×",
+            f"{target.share:.0%}" if target.share else f"{target.ratio:.2g}×",
             {True: "yes", False: "no", None: ""}[row.met],
             route or "",
         ]

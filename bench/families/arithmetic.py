@@ -57,8 +57,8 @@ def contiguous(inputs: Inputs, op: Op, dtype: torch.dtype = torch.float32, skip:
     return _elementwise(op, variables, [x.tensor[skip:] for x in variables.values()], setup)
 
 
-def broadcast(inputs: Inputs, width: int, by_row: bool) -> Case:
-    rows = inputs.scaled(COUNT // width)
+def broadcast(inputs: Inputs, width: int, by_row: bool, count: int = COUNT) -> Case:
+    rows = inputs.scaled(count // width)
     x = inputs.values((rows, width), torch.float32)
     y = inputs.values((rows, 1) if by_row else (width,), torch.float32, 1009)
     return _elementwise(ADD, {"x": x, "y": y}, [x.tensor, y.tensor])

@@ -1,4 +1,4 @@
-"""Ragged take. The peers work out each step's place, and may start from offsets or lengths."""
+"""take. For a ragged, the peers work out each step's place, from the offsets or the lengths."""
 
 import torch
 
@@ -17,7 +17,7 @@ def take(inputs: Inputs, batch: Batch) -> Case:
     shared_lengths = inputs.once(draw_lengths, batch.lengths)
     lengths = shared_lengths.tensor
     offsets = torch.nn.functional.pad(lengths.cumsum(0, dtype=torch.int32), (1, 0))
-    shared_values = inputs.values((int(offsets[-1]), *batch.step), batch.dtype)
+    shared_values = inputs.values((int(offsets[-1]), *batch.step), batch.dtype, skip=batch.skip)
     shared_ids = inputs.once(draw_order, len(lengths))
     values, ids = shared_values.tensor, shared_ids.tensor
 
@@ -43,8 +43,10 @@ def take(inputs: Inputs, batch: Batch) -> Case:
             jumps[ends[:-1]] = starts[1:] - (starts + counts - 1)[:-1]
             return source.take(jumps.cumsum(), axis=0)
 
-        routes = {f"{library.dense_name} cumsum, take": by_running_sum}
-        if not batch.step:
+        routes = {}
+        if not batch.lengths.empty:
+            routes[f"{library.dense_name} cumsum, take"] = by_running_sum
+        if not batch.step and batch.dtype.itemsize == 4:
             # CuPy's matrices hold only floats, but choosing rows moves any bits.
             parts = (source.view(xp.float32), xp.zeros(len(source), xp.int32), bounds)
             matrix = library.sparse.csr_matrix(parts, shape=(len(lengths), 1))
@@ -58,6 +60,27 @@ def take(inputs: Inputs, batch: Batch) -> Case:
         call="r:take(ids)",
         floor_bytes=2 * values.nbytes + 2 * offsets.nbytes + ids.nbytes,
         torch_routes={"repeat_interleave, index_select": by_places},
+        array_routes=array_routes,
+    )
+
+
+def take_rows(inputs: Inputs, shape: tuple[int, ...], dtype: torch.dtype, skip: int = 0) -> Case:
+    """Shuffles the rows of a tensor."""
+    x = inputs.values((inputs.scaled(shape[0]), *shape[1:]), dtype, skip=skip)
+    ids = inputs.once(draw_order, len(x.tensor))
+
+    def array_routes(library: ArrayLibrary) -> Routes:
+        source, wanted = library.view(x.tensor), library.view(ids.tensor)
+        return {f"{library.dense_name} take": lambda: source.take(wanted, axis=0)}
+
+    return Case(
+        variables={"x": x, "ids": ids},
+        call="x:take(ids)",
+        floor_bytes=2 * x.tensor.nbytes + ids.tensor.nbytes,
+        torch_routes={
+            "index_select": lambda: x.tensor.index_select(0, ids.tensor),
+            "indexing": lambda: x.tensor[ids.tensor],
+        },
         array_routes=array_routes,
     )
 

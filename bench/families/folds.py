@@ -38,7 +38,8 @@ def segment_sum(inputs: Inputs, law: Lengths, step: tuple[int, ...]) -> Case:
 
     def array_routes(library: ArrayLibrary) -> Routes:
         source, starts = library.view(x), library.view(batch.offsets[:-1])
-        if x.is_cuda:  # CuPy's reduceat subtracts running sums, which loses the small ones.
+        # CuPy's reduceat subtracts running sums, which loses the small ones.
+        if x.is_cuda or law.empty:
             return {}
         return {"NumPy reduceat": lambda: library.dense.add.reduceat(source, starts)}
 
@@ -91,7 +92,7 @@ def segment_softmax(inputs: Inputs, law: Lengths, step: tuple[int, ...]) -> Case
             exps /= np.add.reduceat(exps, starts).repeat(lengths, 0)
             return exps
 
-        return {} if x.is_cuda else {"NumPy reduceat": route}
+        return {} if x.is_cuda or law.empty else {"NumPy reduceat": route}
 
     return Case(
         variables={"values": values, "lengths": batch.lengths},

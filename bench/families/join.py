@@ -19,6 +19,7 @@ class Parts:
     across: int
     dtype: torch.dtype = torch.float32
     axis: int = 1
+    skip: int = 0
 
     def shape(self, inputs: Inputs, size: int) -> tuple[int, int]:
         across = inputs.scaled(self.across)
@@ -43,7 +44,9 @@ def _concat(parts: Sequence[Input], axis: int) -> Case:
 
 def concat(inputs: Inputs, parts: Parts) -> Case:
     shapes = [parts.shape(inputs, size) for size in parts.sizes]
-    values = [inputs.values(shape, parts.dtype, 1009 * i) for i, shape in enumerate(shapes)]
+    values = [
+        inputs.values(shape, parts.dtype, 1009 * i, parts.skip) for i, shape in enumerate(shapes)
+    ]
     return _concat(values, parts.axis)
 
 
@@ -54,7 +57,7 @@ def tiny_concat(inputs: Inputs, axis: int) -> Case:
 
 def split(inputs: Inputs, parts: Parts) -> Case:
     sizes, axis = list(parts.sizes), parts.axis
-    whole = inputs.values(parts.shape(inputs, sum(sizes)), parts.dtype)
+    whole = inputs.values(parts.shape(inputs, sum(sizes)), parts.dtype, skip=parts.skip)
     x = whole.tensor
 
     def array_routes(library: ArrayLibrary) -> Routes:

@@ -16,12 +16,13 @@ RAGGED = "local r = T.ragged.from_lengths(values, lengths)"
 
 @dataclass(frozen=True)
 class Lengths:
-    """Log-normal, clamped to 1..top."""
+    """Log-normal, clamped to 1..top. Then a share of them, but not the first, are made empty."""
 
     count: int
     median: float
     sigma: float
     top: int
+    empty: float = 0
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,14 @@ class Batch:
     dtype: torch.dtype
     side: str = "right"
     layout: str = "batch"
+    skip: int = 0
 
 
 def draw_lengths(inputs: Inputs, law: Lengths) -> Input:
     normal = torch.randn(inputs.scaled(law.count), device=inputs.device)
-    return inputs.share((law.median * (law.sigma * normal).exp()).round().clamp(1, law.top).int())
+    lengths = (law.median * (law.sigma * normal).exp()).round().clamp(1, law.top).int()
+    lengths[1:] *= torch.rand_like(normal[1:]) >= law.empty
+    return inputs.share(lengths)
 
 
 class Padding:
@@ -47,7 +51,7 @@ class Padding:
         self.lengths = lengths.tensor
         self.offsets = torch.nn.functional.pad(self.lengths.cumsum(0), (1, 0))
         self.longest = int(self.lengths.max())
-        values = inputs.values((int(self.offsets[-1]), *batch.step), batch.dtype)
+        values = inputs.values((int(self.offsets[-1]), *batch.step), batch.dtype, skip=batch.skip)
         self.values = values.tensor
         axes = (len(self.lengths), self.longest)
         self.shape = (*(axes if batch.layout == "batch" else axes[::-1]), *batch.step)
@@ -108,7 +112,7 @@ def pad(inputs: Inputs, batch: Batch) -> Case:
 
 def unpad(inputs: Inputs, batch: Batch, call: str = "r:unpad(padded, options)") -> Case:
     padding = Padding(inputs, batch)
-    values, padded = padding.values, inputs.values(padding.shape, batch.dtype)
+    values, padded = padding.values, inputs.values(padding.shape, batch.dtype, skip=batch.skip)
 
     torch_routes = {"mask selection": padding.selection(padded.tensor, torch.as_tensor)}
     if padding.is_jagged_layout:
