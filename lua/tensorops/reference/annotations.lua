@@ -7,6 +7,7 @@ local types = require("tensorops.reference.types")
 ---@field type string
 ---@field text string
 ---@field optional? boolean
+---@field about_type? string What the alias that is its type says.
 
 ---What a doc comment says of a function, a class or an alias.
 ---@class tensorops.Declaration

@@ -7,15 +7,14 @@ local types = require("tensorops.reference.types")
 ---@field key string The last word of the name.
 ---@field signatures string[]
 ---@field text string
----@field parameters tensorops.Item[]
+---@field parameters tensorops.Item[] Less `options`, unless its comment says something.
 ---@field option_items tensorops.Item[]
 ---@field options string[] Their names.
----@field results tensorops.Item[]
+---@field results tensorops.Item[] Those that have names.
 ---@field returns? string The type of the first result, or of a field, if that is one of ours.
 ---@field example string[]
 ---@field members tensorops.Entry[] Those of a namespace or a type, in alphabetical order.
 ---@field operators string[] Those of a type, as they are written.
----@field inherited_from? string The class that gives a method to several types.
 ---@field place? string Where a function is defined, as "@path:line".
 
 local ROOT, VALUE = "tensorops", "tensorops.Value"
@@ -40,19 +39,29 @@ local function is_value_type(class)
   return false
 end
 
----A type as the user reads it.
+---The aliases that the entries mention, by name.
+---@type table<string, tensorops.Item>
+local terms = {}
+
+---A type as the user reads it. Any alias in it is added to the terms.
 ---@param type string
 ---@return string
 local function shown(type)
+  for name, short in type:gmatch("(tensorops%.(%w+))") do
+    local alias = declared[name]
+    if alias and alias.type then
+      terms[short] = { name = short, type = shown(alias.type), text = alias.text }
+    end
+  end
   return (type:gsub("tensorops%.%w+Options", "table"):gsub("tensorops%.", ""))
 end
 
 ---@param item tensorops.Item
 ---@return tensorops.Item
 local function shown_item(item)
-  local alias = declared[item.type]
-  local text = item.text == "" and alias and alias.type and alias.text or item.text
-  return { name = item.name, optional = item.optional, type = shown(item.type), text = text }
+  local type = shown(item.type)
+  local about_type = terms[type] and terms[type].text
+  return { name = item.name, type = type, text = item.text, about_type = about_type }
 end
 
 ---Adds to the entry the options that a parameter of this type can hold.
@@ -65,8 +74,12 @@ local function add_options(entry, union)
         return
       end
     end
+    local option = shown_item(item)
+    for _, parameter in ipairs(entry.parameters) do
+      option.text = parameter.name == item.name and "The parameter, given by name." or option.text
+    end
     table.insert(entry.options, item.name)
-    table.insert(entry.option_items, shown_item(item))
+    table.insert(entry.option_items, option)
   end
   for _, type in ipairs(types.alternatives(union)) do
     local named = declared[type]
@@ -85,18 +98,18 @@ local function add_options(entry, union)
   end
 end
 
----Adds a result to the entry, and if it is a plain table each of its fields.
+---Adds a named result to the entry, or the fields of one that is a plain table.
 ---@param entry tensorops.Entry
 ---@param result tensorops.Item
 local function add_result(entry, result)
   local class, item = declared[result.type], shown_item(result)
-  table.insert(entry.results, item)
   if class and not class.type and not is_value_type(class) then
-    item.type, item.text = "table", class.text
     for _, field in ipairs(class.fields) do
       table.insert(entry.results, shown_item(field))
       entry.results[#entry.results].name = "." .. field.name
     end
+  elseif item.name ~= "" then
+    table.insert(entry.results, item)
   end
 end
 
@@ -132,8 +145,10 @@ end
 ---@param results tensorops.Item[]
 ---@param owner string The class that the type `self` stands for.
 local function add_call(entry, parameters, results, owner)
-  for i, parameter in ipairs(parameters) do
-    entry.parameters[i] = shown_item(parameter)
+  for _, parameter in ipairs(parameters) do
+    if parameter.name ~= "options" or parameter.text ~= "" then
+      table.insert(entry.parameters, shown_item(parameter))
+    end
     add_options(entry, parameter.type)
   end
   local result_types = {}
@@ -181,7 +196,10 @@ local function field_entry(owner, field)
     example[#example + 1] = (is_about or not line:find("%-%->")) and line or nil
   end
   local item = shown_item(field)
-  local source = { text = item.text, example = is_shown and example or {} }
+  local source = {
+    text = item.text ~= "" and item.text or item.about_type or "",
+    example = is_shown and example or {},
+  }
   local entry = new_entry("field", owner.name .. "." .. field.name, source)
   entry.signatures[1] = entry.name .. ": " .. item.type
   entry.returns = is_value_type(declared[field.type]) and item.type or nil
@@ -210,7 +228,6 @@ local function owner_entry(kind, name, class)
   for _, parent in ipairs(class.parents) do
     for _, source in ipairs(declared[parent].functions) do
       table.insert(owner.members, function_entry(owner, class, source))
-      owner.members[#owner.members].inherited_from = shown(parent)
     end
   end
   if class.overloads[1] then
@@ -235,4 +252,4 @@ for _, class in ipairs(declared) do
   end
 end
 
-return owners
+return { owners = owners, terms = terms }

@@ -8,7 +8,7 @@ local reference = {}
 ---The namespaces and the types, `T` first. The source is read at the first call.
 ---@return tensorops.Entry[]
 function reference.owners()
-  return (require("tensorops.reference.entries"))
+  return require("tensorops.reference.entries").owners
 end
 
 ---The entries that pass a test: namespaces and types, and then their members.

@@ -27,8 +27,9 @@ local function item_rows(items)
     widest = math.max(widest, #item.name)
   end
   for i, item in ipairs(items) do
-    local head = "  " .. item.name .. (" "):rep(widest > 0 and widest - #item.name + 2 or 0)
-    rows[i] = wrapped(head, item.type .. (item.text ~= "" and ". " .. item.text or ""))
+    local head = "  " .. item.name .. (" "):rep(widest - #item.name + 2)
+    local meaning = item.text ~= "" and item.text or item.about_type
+    rows[i] = wrapped(head, meaning and item.type .. ". " .. meaning or item.type)
   end
   return table.concat(rows, "\n")
 end
