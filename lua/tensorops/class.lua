@@ -15,6 +15,11 @@ local class = {}
 local Value = {}
 
 ---Releases the value now, without waiting for the collector. Its views live on.
+---```lua
+---local x = T.ones(3)
+---x:free()
+---x:sum() --> error: was freed
+---```
 function Value:free()
   collector.release(self)
 end

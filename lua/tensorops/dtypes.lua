@@ -6,6 +6,7 @@ local C = native.C
 ---@alias tensorops.IntegerDtype "int8"|"uint8"|"int16"|"int32"|"int64"
 ---@alias tensorops.FloatDtype "float16"|"bfloat16"|"float32"|"float64"
 ---@alias tensorops.ComplexDtype "complex64"|"complex128"
+---The type of the elements.
 ---@alias tensorops.Dtype "bool"|tensorops.IntegerDtype|tensorops.FloatDtype|tensorops.ComplexDtype
 
 local dtypes = {

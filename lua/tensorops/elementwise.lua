@@ -85,6 +85,9 @@ local Elementwise = {}
 ---@operator unm: tensorops.Ragged
 
 ---Divides and rounds down. Integers stay integers, and a divisor of 0 is then an error.
+---```lua
+---T.tensor({ 7, -7 }):floordiv(2) --> { 3, -4 }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:floordiv(other)
@@ -92,6 +95,9 @@ function Elementwise:floordiv(other)
 end
 
 ---Gives the lesser of each pair, or NaN if either is.
+---```lua
+---T.tensor({ 1, 5 }):minimum(3) --> { 1, 3 }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:minimum(other)
@@ -99,6 +105,9 @@ function Elementwise:minimum(other)
 end
 
 ---Gives the greater of each pair, or NaN if either is.
+---```lua
+---T.tensor({ 1, 5 }):maximum({ 2, 4 }) --> { 2, 5 }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:maximum(other)
@@ -106,6 +115,9 @@ function Elementwise:maximum(other)
 end
 
 ---Marks the elements that equal the other's.
+---```lua
+---T.tensor({ 1, 2 }):eq(2) --> { false, true }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:eq(other)
@@ -113,6 +125,9 @@ function Elementwise:eq(other)
 end
 
 ---Marks the elements that differ from the other's, as NaN always does.
+---```lua
+---T.tensor({ 1, 2 }):ne(2) --> { true, false }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:ne(other)
@@ -120,6 +135,9 @@ function Elementwise:ne(other)
 end
 
 ---Marks the elements that are less than the other's.
+---```lua
+---T.tensor({ 1, 2 }):lt(2) --> { true, false }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:lt(other)
@@ -127,6 +145,9 @@ function Elementwise:lt(other)
 end
 
 ---Marks the elements that are at most the other's.
+---```lua
+---T.tensor({ 2, 3 }):le(2) --> { true, false }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:le(other)
@@ -134,6 +155,9 @@ function Elementwise:le(other)
 end
 
 ---Marks the elements that are greater than the other's.
+---```lua
+---T.ragged({ { 1, 5 }, { 3 } }):gt(2) --> { { false, true }, { true } }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:gt(other)
@@ -141,6 +165,9 @@ function Elementwise:gt(other)
 end
 
 ---Marks the elements that are at least the other's.
+---```lua
+---T.tensor({ 1, 2 }):ge(2) --> { false, true }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:ge(other)
@@ -148,6 +175,9 @@ function Elementwise:ge(other)
 end
 
 ---Marks where neither is zero or false.
+---```lua
+---T.tensor({ true, true }):logical_and({ true, false }) --> { true, false }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:logical_and(other)
@@ -155,6 +185,9 @@ function Elementwise:logical_and(other)
 end
 
 ---Marks where at least one is not zero or false.
+---```lua
+---T.tensor({ false, false }):logical_or({ true, false }) --> { true, false }
+---```
 ---@param other tensorops.Operand
 ---@return self
 function Elementwise:logical_or(other)
@@ -162,90 +195,135 @@ function Elementwise:logical_or(other)
 end
 
 ---Marks the elements that are zero or false.
+---```lua
+---T.tensor({ 0, 3 }):logical_not() --> { true, false }
+---```
 ---@return self
 function Elementwise:logical_not()
   return unary(C.TOPS_LOGICAL_NOT, self)
 end
 
 ---Marks the elements that are NaN, in either part if complex.
+---```lua
+---T.tensor({ 1, 0 / 0 }):isnan() --> { false, true }
+---```
 ---@return self
 function Elementwise:isnan()
   return unary(C.TOPS_ISNAN, self)
 end
 
 ---Gives the magnitudes, which are real for complex numbers.
+---```lua
+---T.tensor({ -2, 3 }):abs() --> { 2, 3 }
+---```
 ---@return self
 function Elementwise:abs()
   return unary(C.TOPS_ABS, self)
 end
 
 ---Rounds down, keeping the dtype.
+---```lua
+---T.tensor({ 1.7, -1.2 }):floor() --> { 1, -2 }
+---```
 ---@return self
 function Elementwise:floor()
   return unary(C.TOPS_FLOOR, self)
 end
 
 ---Rounds to the nearest whole number, and a tie to the even one.
+---```lua
+---T.tensor({ 1.5, 2.5, 2.6 }):round() --> { 2, 2, 3 }
+---```
 ---@return self
 function Elementwise:round()
   return unary(C.TOPS_ROUND, self)
 end
 
 ---Copies the real parts.
+---```lua
+---T.tensor({ 1, 2i }):real() --> { 1, 0 }
+---```
 ---@return self
 function Elementwise:real()
   return unary(C.TOPS_REAL, self)
 end
 
 ---Copies the imaginary parts, which are 0 for real numbers.
+---```lua
+---T.tensor({ 1, 2i }):imag() --> { 0, 2 }
+---```
 ---@return self
 function Elementwise:imag()
   return unary(C.TOPS_IMAG, self)
 end
 
 ---Negates the imaginary parts.
+---```lua
+---T.tensor({ 2i }):conj():imag() --> { -2 }
+---```
 ---@return self
 function Elementwise:conj()
   return unary(C.TOPS_CONJ, self)
 end
 
 ---Replaces negative numbers by 0.
+---```lua
+---T.tensor({ -2, 3 }):relu() --> { 0, 3 }
+---```
 ---@return self
 function Elementwise:relu()
   return unary(C.TOPS_RELU, self)
 end
 
 ---Gives the square roots.
+---```lua
+---T.tensor({ 4, 9 }):sqrt() --> { 2, 3 }
+---```
 ---@return self
 function Elementwise:sqrt()
   return unary(C.TOPS_SQRT, self)
 end
 
 ---Gives e to the power of each element.
+---```lua
+---T.tensor({ 0, -math.huge }):exp() --> { 1, 0 }
+---```
 ---@return self
 function Elementwise:exp()
   return unary(C.TOPS_EXP, self)
 end
 
 ---Gives the natural logarithms.
+---```lua
+---T.tensor({ 1, 0 }):log() --> { 0, -math.huge }
+---```
 ---@return self
 function Elementwise:log()
   return unary(C.TOPS_LOG, self)
 end
 
 ---Gives log(1 + x), accurate for small real x too.
+---```lua
+---T.tensor({ 0, 1e-20 }):log1p() --> { 0, 1e-20 }
+---```
 ---@return self
 function Elementwise:log1p()
   return unary(C.TOPS_LOG1P, self)
 end
 
 ---Gives the hyperbolic tangents.
+---```lua
+---T.tensor({ 0, math.huge }):tanh() --> { 0, 1 }
+---```
 ---@return self
 function Elementwise:tanh()
   return unary(C.TOPS_TANH, self)
 end
 
 ---Gives 1 / (1 + exp(-x)).
+---```lua
+---T.tensor({ 0, math.huge }):sigmoid() --> { 0.5, 1 }
+---```
 ---@return self
 function Elementwise:sigmoid()
   return unary(C.TOPS_SIGMOID, self)
@@ -254,6 +332,9 @@ end
 local CLIP_NAMES, WHERE_NAMES = { "x", "low", "high" }, { "condition", "a", "b" }
 
 ---Raises each element to at least `low`, and then lowers it to at most `high`. One may be nil.
+---```lua
+---T.tensor({ -5, 0.5, 5 }):clip(0, 1) --> { 0, 0.5, 1 }
+---```
 ---@param low? tensorops.Operand
 ---@param high? tensorops.Operand
 ---@return self
@@ -269,6 +350,9 @@ function Elementwise:clip(low, high)
 end
 
 ---Takes each element from `a` where the condition is true or not zero, and otherwise from `b`.
+---```lua
+---T.where({ true, false }, { 1, 2 }, -1) --> { 1, -1 }
+---```
 ---@param condition tensorops.Operand
 ---@param a tensorops.Operand
 ---@param b tensorops.Operand

@@ -126,10 +126,16 @@ local function match(a, b, judge)
   return MATCH[name](a, b, judge)
 end
 
+---@class tensorops.EqualOptions
+---@field equal_nan? boolean Without it, NaN matches nothing.
+
 ---Tells whether two values have one type, structure and shape, and equal numbers in any dtypes.
+---```lua
+---T.equal(T.arange(3), { 0, 1, 2 }) --> true
+---```
 ---@param a any
 ---@param b any
----@param options? { equal_nan?: boolean } Without it, NaN equals nothing.
+---@param options? tensorops.EqualOptions
 ---@return boolean
 function T.equal(a, b, options)
   local equal_nan = args.boolean(args.options(options, { "equal_nan" }).equal_nan, "equal_nan")
@@ -149,12 +155,14 @@ local function tolerance_of(value, name, default)
   return value or default
 end
 
----@class tensorops.AllcloseOptions
----@field rtol? number 1e-5 by default.
----@field atol? number 1e-8 by default.
----@field equal_nan? boolean Without it, NaN is close to nothing.
+---@class tensorops.AllcloseOptions: tensorops.EqualOptions
+---@field rtol? number The relative tolerance; 1e-5 by default.
+---@field atol? number The absolute tolerance; 1e-8 by default.
 
 ---As `T.equal`, but numbers need only meet |a - b| <= atol + rtol * |b|, and tensors broadcast.
+---```lua
+---T.allclose(T.tensor({ 1, 2 }), { 1, 2.01 }, { atol = 0.1 }) --> true
+---```
 ---@param a any
 ---@param b any
 ---@param options? tensorops.AllcloseOptions

@@ -11,6 +11,12 @@ local c_random = native.ctype("tops_random")
 local shared_seed, streams_used = 0, 0
 
 ---Restarts the stream on which random ops draw when they are given no `seed`. It starts from 0.
+---```lua
+---T.seed(7)
+---local first = T.rand(3)
+---T.seed(7)
+---T.equal(T.rand(3), first) --> true
+---```
 ---@param seed integer
 function T.seed(seed)
   shared_seed, streams_used = args.count(seed, "seed"), 0

@@ -11,6 +11,9 @@ local C = native.C
 local T = require("tensorops.namespace")
 
 ---Names a value's type, such as "Tensor" or "Ragged", or gives nil for anything else.
+---```lua
+---T.type(T.ones(2)), T.type({}) --> "Tensor", nil
+---```
 ---@param value any
 ---@param ... any Ignored, so that `T.type(f())` looks at the first of several results.
 ---@return string?
@@ -21,6 +24,9 @@ end
 local int_slot, c_memory = native.ctype("int[1]"), native.ctype("tops_memory")
 
 ---Lists the devices that can be used: "cpu", and then any CUDA devices.
+---```lua
+---T.devices()[1] --> "cpu"
+---```
 ---@return tensorops.Device[]
 function T.devices()
   local names, count = { "cpu" }, int_slot()
@@ -33,13 +39,25 @@ function T.devices()
 end
 
 ---Waits until every device has finished the work that it was given.
+---```lua
+---T.synchronize() -- before reading a clock
+---```
 function T.synchronize()
   call.checked(C.tops_synchronize)
 end
 
----Counts a device's bytes: in use now, in use at the most, and kept for reuse.
+---@class tensorops.Memory
+---@field used integer In use now.
+---@field peak integer The most that has been in use.
+---@field cached integer Kept for reuse.
+
+---Counts a device's bytes.
+---```lua
+---local x = T.zeros(1000)
+---T.memory().used >= 8 * #x --> true
+---```
 ---@param device? tensorops.Device "cpu" by default.
----@return { used: integer, peak: integer, cached: integer }
+---@return tensorops.Memory
 function T.memory(device)
   local memory = c_memory()
   call.checked(C.tops_device_memory, args.device(device, C.TOPS_CPU), memory)
@@ -51,6 +69,9 @@ function T.memory(device)
 end
 
 ---Sets how many threads an op on the CPU may use. Results do not depend on it.
+---```lua
+---T.set_threads(2)
+---```
 ---@param count integer
 function T.set_threads(count)
   call.checked(C.tops_set_threads, args.int(count, "count"))

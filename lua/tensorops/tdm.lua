@@ -8,7 +8,10 @@ local C = require("tensorops.native").C
 ---@class tensorops
 local T = require("tensorops.namespace")
 
----Tree-based retrieval.
+---Tree-based retrieval: making a `TreeIndex`, and reading its table of nodes.
+---```lua
+---T.type(T.tdm.build({ { 0, 1 }, { 1, 0 } })) --> "TreeIndex"
+---```
 ---@class tensorops.tdm
 T.tdm = {}
 
@@ -17,6 +20,10 @@ T.tdm = {}
 ---@field dtype? tensorops.IndexDtype Of both results; int32 by default.
 
 ---Looks up each node's children in a table where 0 means none, and marks those that have an item.
+---```lua
+---local info = { { 0, 0, 0, 0, 0 }, { 0, 0, 0, 2, 0 }, { 71, 1, 1, 0, 0 } }
+---T.tdm.child({ 1, 2 }, info) --> { { 2, 0 }, { 0, 0 } }, { { 1, 0 }, { 0, 0 } }
+---```
 ---@param ids tensorops.TensorLike
 ---@param info tensorops.TensorLike Row `v` is `[item, layer, parent, child ids...]`.
 ---@param options? tensorops.ChildOptions|tensorops.IndexDtype

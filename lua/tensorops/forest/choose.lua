@@ -10,8 +10,12 @@ local forest, ragged, tensor = classes.forest, classes.ragged, classes.tensor
 local Forest = forest.methods
 
 ---Copies the trees that the ids name, and numbers their nodes one tree after another.
+---```lua
+---local taken, old_ids = T.tree.from_parents({ -1, -1, 1 }):take({ 1 })
+---taken:parents(), old_ids --> { -1, 0 }, { 1, 2 }
+---```
 ---@param ids tensorops.TensorLike A vector, in which ids may repeat.
----@return tensorops.Forest
+---@return tensorops.Forest forest
 ---@return tensorops.Tensor old_ids The id that each of its nodes has in this forest.
 function Forest:take(ids)
   ids = operands.ids(ids, "ids", self)
@@ -21,6 +25,9 @@ function Forest:take(ids)
 end
 
 ---Gives the ancestors of each node named, from its parent up to its root.
+---```lua
+---T.tree.from_parents({ -1, 0, 1 }):ancestors({ 2, 0 }) --> { { 1, 0 }, {} }
+---```
 ---@param ids tensorops.TensorLike A vector, in which ids may repeat.
 ---@return tensorops.Ragged
 function Forest:ancestors(ids)
@@ -28,6 +35,9 @@ function Forest:ancestors(ids)
 end
 
 ---Gives the nodes at each depth, in id order.
+---```lua
+---T.tree.from_parents({ -1, 0, 0, 1 }):levels() --> { { 0 }, { 1, 2 }, { 3 } }
+---```
 ---@return tensorops.Ragged
 function Forest:levels()
   return ragged.make(C.tops_forest_levels, forest.handle(self))

@@ -28,6 +28,10 @@ local function patch_of(options)
 end
 
 ---Sums the features over each node's patch, by their left, right and top weights.
+---```lua
+---local f = T.tree.from_parents({ -1, 0 })
+---f:tree2col({ { 1 }, { 8 } }) --> { { { 2, 3, 5 } }, { { 0, 0, 8 } } }
+---```
 ---@param x tensorops.TensorLike `[nodes, F]`, of a real floating dtype.
 ---@param options? tensorops.Tree2colOptions
 ---@return tensorops.Tensor cols `[nodes, F, 3]`.
@@ -39,6 +43,10 @@ function Forest:tree2col(x, options)
 end
 
 ---Applies the exact adjoint of `tree2col`, which is its gradient.
+---```lua
+---local f = T.tree.from_parents({ -1, 0 })
+---f:col2tree({ { { 0, 0, 1 } }, { { 0, 0, 0 } } }) --> { { 1 }, { 0.5 } }
+---```
 ---@param cols tensorops.TensorLike `[nodes, F, 3]`.
 ---@param options? tensorops.PatchOptions
 ---@return tensorops.Tensor x `[nodes, F]`.
@@ -48,6 +56,10 @@ function Forest:col2tree(cols, options)
 end
 
 ---Multiplies each node's patch sums, as `tree2col` gives them, by a filter.
+---```lua
+---local f = T.tree.from_parents({ -1, 0 })
+---f:conv({ { 1 }, { 8 } }, { { 100, 10, 1 } }) --> { 235, 8 }
+---```
 ---@param x tensorops.TensorLike `[nodes, F]`, of a real floating dtype.
 ---@param filter tensorops.TensorLike `[F, 3, ...]`. A table's numbers adopt the dtype of `x`.
 ---@param options? tensorops.PatchOptions
@@ -60,6 +72,10 @@ function Forest:conv(x, filter, options)
 end
 
 ---Takes the gradient for the result of `conv` back to its operands.
+---```lua
+---local f, x, filter = T.tree.from_parents({ -1, 0 }), { { 1 }, { 8 } }, { { 0, 0, 1 } }
+---f:conv_backward(x, filter, { 1, 0 }) --> { { 1 }, { 0.5 } }, { { 2, 3, 5 } }
+---```
 ---@param x tensorops.TensorLike `[nodes, F]`.
 ---@param filter tensorops.TensorLike `[F, 3, ...]`. A table's numbers adopt the dtype of `x`.
 ---@param grad tensorops.TensorLike `[nodes, ...]`.

@@ -10,6 +10,10 @@ local forest, ragged, tensor = classes.forest, classes.ragged, classes.tensor
 local handle = forest.handle
 
 ---Ordered trees over one numbering of nodes. `#f` counts the trees, which go by their roots' ids.
+---```lua
+---local f = T.tree.from_parents({ -1, 0, 0, -1 })
+---#f, f.nodes, f.device --> 2, 4, "cpu"
+---```
 ---@class tensorops.Forest: tensorops.Value
 ---@field nodes integer The number of nodes.
 ---@field device tensorops.Device
@@ -29,48 +33,72 @@ function forest.length(f)
 end
 
 ---Gives each node's parent, -1 for a root; read-only.
+---```lua
+---T.tree.from_edges({ { 0, 1 }, { 0, 2 } }):parents() --> { -1, 0, 0 }
+---```
 ---@return tensorops.Tensor
 function Forest:parents()
   return tensor.share(C.tops_forest_parents(handle(self)))
 end
 
 ---Gives each tree's root; read-only.
+---```lua
+---T.tree.from_parents({ -1, 0, -1 }):roots() --> { 0, 2 }
+---```
 ---@return tensorops.Tensor
 function Forest:roots()
   return tensor.share(C.tops_forest_roots(handle(self)))
 end
 
 ---Gives each node's distance from its root; read-only.
+---```lua
+---T.tree.from_parents({ -1, 0, 1, -1 }):depths() --> { 0, 1, 2, 0 }
+---```
 ---@return tensorops.Tensor
 function Forest:depths()
   return tensor.share(C.tops_forest_depths(handle(self)))
 end
 
 ---Gives the tree that each node is in; read-only.
+---```lua
+---T.tree.from_parents({ -1, 0, -1 }):tree_ids() --> { 0, 0, 1 }
+---```
 ---@return tensorops.Tensor
 function Forest:tree_ids()
   return tensor.share(C.tops_forest_tree_ids(handle(self)))
 end
 
 ---Gives each node's children, in order, as a sequence of ids; read-only.
+---```lua
+---T.tree.from_parents({ -1, 0, 0 }):children() --> { { 1, 2 }, {}, {} }
+---```
 ---@return tensorops.Ragged
 function Forest:children()
   return ragged.share(C.tops_forest_children(handle(self)))
 end
 
 ---Marks with true the nodes that have no children.
+---```lua
+---T.tree.from_parents({ -1, 0, 0 }):is_leaf() --> { false, true, true }
+---```
 ---@return tensorops.Tensor
 function Forest:is_leaf()
   return tensor.make(C.tops_forest_is_leaf, handle(self))
 end
 
 ---Counts each tree's nodes.
+---```lua
+---T.tree.from_parents({ -1, 0, -1 }):sizes() --> { 2, 1 }
+---```
 ---@return tensorops.Tensor
 function Forest:sizes()
   return tensor.make(C.tops_forest_sizes, handle(self))
 end
 
 ---Copies the forest to a device, or gives the forest itself if it is there.
+---```lua
+---T.tree.from_parents({ -1, 0 }):to("cpu").device --> "cpu"
+---```
 ---@param device tensorops.Device
 ---@return tensorops.Forest
 function Forest:to(device)

@@ -12,11 +12,14 @@ local C, forest, tensor = require("tensorops.native").C, classes.forest, classes
 local T = require("tensorops.namespace")
 
 ---The constructors of forests.
+---```lua
+---#T.tree.from_parents({ -1, 0, -1 }) --> 2
+---```
 ---@class tensorops.tree
 T.tree = {}
 
 ---@class tensorops.ForestOptions
----@field device? tensorops.Device
+---@field device? tensorops.Device By default that of any tensor given, or else "cpu".
 ---@field index_dtype? tensorops.IndexDtype
 
 ---@class tensorops.TreeEdgeOptions: tensorops.ForestOptions
@@ -26,6 +29,9 @@ T.tree = {}
 local OPTIONS = { "device", "index_dtype" }
 
 ---Makes a forest from each node's parent, -1 for a root. Children are in the order of their ids.
+---```lua
+---T.tree.from_parents({ -1, 0, 0 }):children() --> { { 1, 2 }, {}, {} }
+---```
 ---@param parents tensorops.TensorLike
 ---@param options? tensorops.ForestOptions
 ---@return tensorops.Forest
@@ -52,6 +58,9 @@ local function edge_ids(edges, home)
 end
 
 ---Makes a forest from (parent, child) pairs. Children are in the order of their edges.
+---```lua
+---T.tree.from_edges({ { 0, 2 }, { 2, 1 } }):parents() --> { -1, 2, 0 }
+---```
 ---@param edges tensorops.TensorLike `[E, 2]`, or `[B, E, 2]` for a padded batch, numbered on.
 ---@param options? tensorops.TreeEdgeOptions
 ---@return tensorops.Forest
@@ -66,6 +75,10 @@ function T.tree.from_edges(edges, options)
 end
 
 ---Makes a forest, numbered in preorder, from a list of trees such as `{"S", {"NP"}, {"VP"}}`.
+---```lua
+---local f, labels = T.tree.from_tables({ { "S", { "NP" }, { "VP" } } })
+---f:parents(), labels --> { -1, 0, 0 }, { "S", "NP", "VP" }
+---```
 ---@param trees table[] A node is its label and then its children.
 ---@param options? tensorops.ForestOptions
 ---@return tensorops.Forest forest

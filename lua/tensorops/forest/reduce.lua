@@ -11,6 +11,9 @@ local Forest = forest.methods
 local POOLS = { sum = C.TOPS_SUM, mean = C.TOPS_MEAN, min = C.TOPS_MIN, max = C.TOPS_MAX }
 
 ---Reduces the rows of each tree's nodes, column by column.
+---```lua
+---T.tree.from_parents({ -1, 0, -1 }):pool({ 1, 5, 2 }, "max") --> { 5, 2 }
+---```
 ---@param x tensorops.TensorLike A row a node.
 ---@param reduce "sum"|"mean"|"min"|"max"
 ---@return tensorops.Tensor pooled A row a tree.
@@ -20,6 +23,9 @@ function Forest:pool(x, reduce)
 end
 
 ---Adds to each node's row those of all its descendants.
+---```lua
+---T.tree.from_parents({ -1, 0, 1 }):subtree_sum({ 1, 10, 100 }) --> { 111, 110, 100 }
+---```
 ---@param x tensorops.TensorLike A row a node.
 ---@return tensorops.Tensor
 function Forest:subtree_sum(x)
@@ -27,6 +33,9 @@ function Forest:subtree_sum(x)
 end
 
 ---Adds to each node's row those of all its ancestors.
+---```lua
+---T.tree.from_parents({ -1, 0, 1 }):path_sum({ 1, 10, 100 }) --> { 1, 11, 111 }
+---```
 ---@param x tensorops.TensorLike A row a node.
 ---@return tensorops.Tensor
 function Forest:path_sum(x)

@@ -8,11 +8,10 @@ local results = require("tensorops.results")
 ---@class tensorops.Ragged
 local Ragged = ragged.methods
 
----Give either `size` or `max_tokens`.
 ---@class tensorops.BatchOptions
 ---@field size? integer The sequences in each batch but the last.
 ---@field max_tokens? integer The most steps in a padded batch. Like lengths go together.
----@field shuffle? boolean
+---@field shuffle? boolean Gives the sequences in a random order.
 ---@field seed? integer Without one, a shuffle draws on the stream that `T.seed` restarts.
 
 local OPTIONS = { "size", "max_tokens", "shuffle", "seed" }
@@ -20,6 +19,11 @@ local OPTIONS = { "size", "max_tokens", "shuffle", "seed" }
 local c_options = native.ctype("tops_batch_options")
 
 ---Iterates over batches that hold each outermost sequence once, giving each batch and its ids.
+---It needs either `size` or `max_tokens`.
+---```lua
+---local next_batch = T.ragged({ { 1, 2 }, { 3 }, { 4 } }):batches({ size = 2 })
+---next_batch() --> { { 1, 2 }, { 3 } }, { 0, 1 }
+---```
 ---@param options tensorops.BatchOptions
 ---@return fun(): tensorops.Ragged?, tensorops.Tensor?
 function Ragged:batches(options)

@@ -10,6 +10,9 @@ local C, handle = require("tensorops.native").C, ragged.handle
 local Ragged = ragged.methods
 
 ---Views the outermost sequences from `start` up to `stop`, which is left out.
+---```lua
+---T.ragged({ { 1, 2 }, { 3 }, { 4 } }):rows(1) --> { { 3 }, { 4 } }
+---```
 ---@param start integer
 ---@param stop? integer The end by default.
 ---@return tensorops.Ragged
@@ -18,6 +21,9 @@ function Ragged:rows(start, stop)
 end
 
 ---Copies the outermost sequences that the ids name.
+---```lua
+---T.ragged({ { 1, 2 }, { 3 } }):take({ 1, 1, 0 }) --> { { 3 }, { 3 }, { 1, 2 } }
+---```
 ---@param ids tensorops.TensorLike A vector, in which ids may repeat.
 ---@return tensorops.Ragged
 function Ragged:take(ids)
@@ -29,6 +35,9 @@ end
 ---@field level? integer The level whose lengths are cut; the innermost by default.
 
 ---Cuts each sequence to at most `length`.
+---```lua
+---T.ragged({ { 1, 2, 3 }, { 4 } }):truncate(2, { keep = "last" }) --> { { 2, 3 }, { 4 } }
+---```
 ---@param length integer
 ---@param options? tensorops.TruncateOptions
 ---@return tensorops.Ragged
@@ -40,6 +49,10 @@ function Ragged:truncate(length, options)
 end
 
 ---Keeps the steps where the mask is true, or not zero. A sequence that loses them all stays, empty.
+---```lua
+---local r = T.ragged({ { 1, 5 }, { 2 } })
+---r:compress(r:gt(2)) --> { { 5 }, {} }
+---```
 ---@param mask tensorops.TensorLike|tensorops.Ragged A vector over the steps, or a ragged like this.
 ---@return tensorops.Ragged
 function Ragged:compress(mask)
@@ -53,6 +66,9 @@ end
 ---@field stride? integer How far apart the windows start; 1 by default.
 
 ---Turns each sequence into its whole windows. Each is one step, of shape `[size, ...]`.
+---```lua
+---T.ragged({ { 1, 2, 3 }, { 4 } }):windows(2) --> { { { 1, 2 }, { 2, 3 } }, {} }
+---```
 ---@param size integer
 ---@param options? tensorops.WindowOptions
 ---@return tensorops.Ragged

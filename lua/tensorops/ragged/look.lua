@@ -11,6 +11,12 @@ local C, ragged, tensor = require("tensorops.native").C, classes.ragged, classes
 local handle = ragged.handle
 
 ---Sequences of unequal length. `r[i]` is one of them: a tensor, or a ragged with a level fewer.
+---```lua
+---local r = T.ragged({ { 7, 8 }, {}, { 9 } })
+---#r, r[0]           --> 3, { 7, 8 }
+---r.values, r.levels --> { 7, 8, 9 }, 1
+---r.dtype, r.device  --> "float64", "cpu"
+---```
 ---@class tensorops.Ragged: tensorops.Value
 ---@field values tensorops.Tensor The steps of all the sequences, `[steps, ...]`.
 ---@field levels integer How many levels of offsets lie over the values.
@@ -57,6 +63,9 @@ local function level_of(level)
 end
 
 ---Gives where each of a level's sequences starts, and where the last ends; read-only.
+---```lua
+---T.ragged({ { 7, 8 }, {}, { 9 } }):offsets() --> { 0, 2, 2, 3 }
+---```
 ---@param level? tensorops.Level 0 by default.
 ---@return tensorops.Tensor
 function Ragged:offsets(level)
@@ -64,6 +73,9 @@ function Ragged:offsets(level)
 end
 
 ---Counts what each of a level's sequences holds: sequences of the next level, or steps at the last.
+---```lua
+---T.ragged({ { 7, 8 }, {}, { 9 } }):lengths() --> { 2, 0, 1 }
+---```
 ---@param level? tensorops.Level 0 by default.
 ---@return tensorops.Tensor
 function Ragged:lengths(level)
@@ -71,6 +83,9 @@ function Ragged:lengths(level)
 end
 
 ---Gives, for each step, which of a level's sequences holds it.
+---```lua
+---T.ragged({ { 7, 8 }, {}, { 9 } }):row_ids() --> { 0, 0, 2 }
+---```
 ---@param level? tensorops.Level 0 by default.
 ---@return tensorops.Tensor
 function Ragged:row_ids(level)
@@ -78,6 +93,9 @@ function Ragged:row_ids(level)
 end
 
 ---Gives, for each step, how many steps come before it in its sequence of that level.
+---```lua
+---T.ragged({ { 7, 8 }, {}, { 9 } }):positions() --> { 0, 1, 0 }
+---```
 ---@param level? tensorops.Level 0 by default.
 ---@return tensorops.Tensor
 function Ragged:positions(level)
@@ -85,12 +103,19 @@ function Ragged:positions(level)
 end
 
 ---Iterates over the outermost sequences, giving each position, from 0, and `r[position]`.
+---```lua
+---local next_sequence = T.ragged({ { 7, 8 }, { 9 } }):each()
+---next_sequence() --> 0, { 7, 8 }
+---```
 ---@return fun(): integer?, any
 function Ragged:each()
   return results.each(self)
 end
 
 ---Copies the sequences to nested Lua tables.
+---```lua
+---T.ragged({ { 7, 8 }, { 9 } }):to_table() --> { { 7, 8 }, { 9 } }
+---```
 ---@return table
 function Ragged:to_table()
   local items = self.values:to_table()
@@ -105,6 +130,9 @@ function Ragged:to_table()
 end
 
 ---Makes a ragged with the same offsets over other values, which it shares.
+---```lua
+---T.ragged({ { 7, 8 }, { 9 } }):with_values({ 1, 2, 3 }) --> { { 1, 2 }, { 3 } }
+---```
 ---@param values tensorops.TensorLike As many steps, of any shape and dtype.
 ---@return tensorops.Ragged
 function Ragged:with_values(values)
@@ -116,6 +144,9 @@ function Ragged:with_values(values)
 end
 
 ---Copies the values into another dtype, as `Tensor:astype` does, under the same offsets.
+---```lua
+---T.ragged({ { 1.9, 2 }, { 3 } }):astype("int32") --> { { 1, 2 }, { 3 } }
+---```
 ---@param dtype tensorops.Dtype
 ---@return tensorops.Ragged
 function Ragged:astype(dtype)
@@ -123,6 +154,9 @@ function Ragged:astype(dtype)
 end
 
 ---Copies the ragged to a device, or gives the ragged itself if it is there.
+---```lua
+---T.ragged({ { 7, 8 }, { 9 } }):to("cpu").device --> "cpu"
+---```
 ---@param device tensorops.Device
 ---@return tensorops.Ragged
 function Ragged:to(device)

@@ -17,6 +17,9 @@ local T = require("tensorops.namespace")
 ---@field levels? integer How many depths have unequal lengths; 1 by default.
 
 ---Makes a ragged from a list of sequences, each a tensor or a table of steps.
+---```lua
+---T.ragged({ { 7, 8, 9 }, {}, { 5 } }, "int32"):lengths() --> { 3, 0, 1 }
+---```
 ---@class tensorops.ragged
 ---@overload fun(sequences: table, options?: tensorops.RaggedOptions|string): tensorops.Ragged
 T.ragged = {}
@@ -42,6 +45,9 @@ local function over_values(c_function, values, levels, name, options)
 end
 
 ---Makes a ragged over the values, which it shares, from the length of each sequence.
+---```lua
+---T.ragged.from_lengths({ 7, 8, 9 }, { 2, 0, 1 }) --> { { 7, 8 }, {}, { 9 } }
+---```
 ---@param values tensorops.TensorLike `[steps, ...]`.
 ---@param lengths tensorops.TensorLike A vector, or a list of them by level, outermost first.
 ---@param options? tensorops.StructureOptions|tensorops.Dtype
@@ -52,6 +58,9 @@ function T.ragged.from_lengths(values, lengths, options)
 end
 
 ---Makes a ragged over the values, which it shares, from each sequence's start and the last's end.
+---```lua
+---T.ragged.from_offsets({ 7, 8, 9 }, { 0, 2, 3 }) --> { { 7, 8 }, { 9 } }
+---```
 ---@param values tensorops.TensorLike `[steps, ...]`.
 ---@param offsets tensorops.TensorLike A vector, or a list of them by level, outermost first.
 ---@param options? tensorops.StructureOptions|tensorops.Dtype

@@ -15,6 +15,7 @@ local constructors = require("tensorops.namespace").ragged
 ---@class tensorops.Ragged
 local Ragged = ragged.methods
 
+---A vector of numbers or of strings.
 ---@alias tensorops.Column tensorops.TensorLike|tensorops.StringsLike
 
 ---A column as a handle of numbers in the same order, and for text the strings that they stand for.
@@ -32,12 +33,15 @@ local function as_numbers(column, name, home)
 end
 
 ---@class tensorops.GroupOptions: tensorops.StructureOptions
----@field order_by? tensorops.Column
+---@field order_by? tensorops.Column For each row, what to sort it by within its sequence.
 
 local GROUP_OPTIONS = { "order_by", "dtype", "device", "index_dtype" }
 
 ---Makes a sequence for each distinct key, of the rows of `values` that have it. They keep their
 ---order, or take that of `order_by`.
+---```lua
+---T.ragged.group_by({ "b", "a", "b" }, { 1, 2, 3 }) --> { { 2 }, { 1, 3 } }, { "a", "b" }
+---```
 ---@param keys tensorops.Column
 ---@param values tensorops.TensorLike A row for each key.
 ---@param options? tensorops.GroupOptions|tensorops.Dtype The dtype is that of the values.
@@ -62,7 +66,7 @@ function constructors.group_by(keys, values, options)
 end
 
 ---@class tensorops.SequenceSortOptions: tensorops.WithinOptions
----@field descending? boolean
+---@field descending? boolean Puts the largest first.
 
 ---@param c_function any
 ---@param r tensorops.Ragged
@@ -75,6 +79,9 @@ local function sort_by(c_function, r, options)
 end
 
 ---Sorts each sequence. Where steps have axes, each of their elements is sorted apart.
+---```lua
+---T.ragged({ { 3, 1, 2 }, { 9, 8 } }):sort() --> { { 1, 2, 3 }, { 8, 9 } }
+---```
 ---@param options? tensorops.SequenceSortOptions
 ---@return tensorops.Ragged
 function Ragged:sort(options)
@@ -82,6 +89,9 @@ function Ragged:sort(options)
 end
 
 ---Gives the positions that sort each sequence, as int64.
+---```lua
+---T.ragged({ { 3, 1, 2 }, { 9, 8 } }):argsort() --> { { 1, 2, 0 }, { 1, 0 } }
+---```
 ---@param options? tensorops.SequenceSortOptions
 ---@return tensorops.Ragged
 function Ragged:argsort(options)
@@ -89,6 +99,9 @@ function Ragged:argsort(options)
 end
 
 ---Gives the distinct numbers of each sequence, sorted.
+---```lua
+---T.ragged({ { 3, 1, 3 }, { 9, 9 } }):unique() --> { { 1, 3 }, { 9 } }
+---```
 ---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
 function Ragged:unique(options)
@@ -97,6 +110,9 @@ function Ragged:unique(options)
 end
 
 ---Gives the `k` largest of each sequence, or all of a shorter one, largest first.
+---```lua
+---T.ragged({ { 3, 1, 5 }, { 9 } }):topk(2) --> { { 5, 3 }, { 9 } }, { { 2, 0 }, { 0 } }
+---```
 ---@param k integer
 ---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged values

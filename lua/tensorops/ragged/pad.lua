@@ -18,15 +18,17 @@ local Ragged = ragged.methods
 ---@class tensorops.LayoutOptions
 ---@field side? "right"|"left" Where the padding is; "right" by default.
 ---@field layout? "batch"|"time" `[B, L, ...]`, the default, or `[L, B, ...]`.
----@field normalize? boolean Divides each sequence's steps by its length.
+---@field normalize? boolean Divides each sequence's steps by its length; for floating dtypes.
 
 ---@class tensorops.UnpadOptions: tensorops.LayoutOptions
 ---@field index_dtype? tensorops.IndexDtype
 
----@class tensorops.PadOptions: tensorops.LayoutOptions
----@field value? tensorops.Scalar|tensorops.TensorLike A number, 0 by default, or one step.
+---@class tensorops.PackOptions
+---@field value? tensorops.Scalar|tensorops.TensorLike The padding, a number or a step; 0 if nil.
+
+---@class tensorops.PadOptions: tensorops.LayoutOptions, tensorops.PackOptions
 ---@field length? integer|integer[] For every padded level, or by level; the longest by default.
----@field multiple_of? integer Rounds the length up.
+---@field multiple_of? integer Rounds the length up to a multiple of this.
 ---@field keep? "first"|"last" Which steps of a longer sequence stay. Without it, one is an error.
 ---@field level? integer Pads only this level, each of its sequences as one run of steps.
 
@@ -79,6 +81,9 @@ local function filled_padding_of(r, options, known)
 end
 
 ---Lays the sequences out as a dense batch, and gives their lengths.
+---```lua
+---T.ragged({ { 7, 8 }, { 9 } }):pad({ value = -1 }) --> { { 7, 8 }, { 9, -1 } }, { 2, 1 }
+---```
 ---@param options? tensorops.PadOptions
 ---@return tensorops.Tensor padded
 ---@return tensorops.Tensor|tensorops.Tensor[] lengths A list by level, if several are padded.
@@ -95,23 +100,28 @@ function Ragged:pad(options)
 end
 
 ---Marks with true the places where `pad`, with the same options, puts a step.
+---```lua
+---T.ragged({ { 7, 8 }, { 9 } }):mask() --> { { true, true }, { true, false } }
+---```
 ---@param options? tensorops.PadOptions
 ---@return tensorops.Tensor
 function Ragged:mask(options)
   return tensor.make(C.tops_ragged_mask, ragged.handle(self), (padding_of(options, PAD_OPTIONS)))
 end
 
----Each is `[rows, length]`, and the values go on with the axes of a step.
 ---@class tensorops.Packed
----@field values tensorops.Tensor
+---@field values tensorops.Tensor The steps, as `[rows, length, ...]`.
 ---@field sequence_ids tensorops.Tensor The sequence that each step is from; -1 in the padding.
 ---@field positions tensorops.Tensor Each step's position in its sequence; 0 in the padding.
 
 local c_packed = native.ctype("tops_packed")
 
 ---Fits the outermost sequences, whole, into rows: longest first, each in the fullest with room.
+---```lua
+---T.ragged({ { 1 }, { 2, 3 }, { 4, 5 } }):pack(3).values --> { { 2, 3, 1 }, { 4, 5, 0 } }
+---```
 ---@param length integer
----@param options? { value?: tensorops.Scalar|tensorops.TensorLike } The padding, as for `pad`.
+---@param options? tensorops.PackOptions
 ---@return tensorops.Packed
 function Ragged:pack(length, options)
   length = args.positive(length, "length")
@@ -125,6 +135,10 @@ function Ragged:pack(length, options)
 end
 
 ---Undoes `pad` with the same options, giving a ragged with these offsets at every level.
+---```lua
+---local r = T.ragged({ { 7, 8 }, { 9 } })
+---r:unpad(r:pad() * 10) --> { { 70, 80 }, { 90 } }
+---```
 ---@param padded tensorops.TensorLike Its steps may have any shape and dtype.
 ---@param options? tensorops.PadOptions
 ---@return tensorops.Ragged
@@ -134,6 +148,9 @@ function Ragged:unpad(padded, options)
 end
 
 ---Takes the sequences out of a padded batch.
+---```lua
+---T.unpad({ { 7, 8 }, { 9, 0 } }, { 2, 1 }) --> { { 7, 8 }, { 9 } }
+---```
 ---@param padded tensorops.TensorLike
 ---@param lengths tensorops.TensorLike A vector, or a list of them by level, as `pad` gives.
 ---@param options? tensorops.UnpadOptions

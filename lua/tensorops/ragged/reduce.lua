@@ -45,6 +45,9 @@ local function scan(r, op, options)
 end
 
 ---Adds up each sequence. An empty one gives 0.
+---```lua
+---T.ragged({ { 1, 2 }, {}, { 4 } }):sum() --> { 3, 0, 4 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:sum(options)
@@ -52,6 +55,9 @@ function Ragged:sum(options)
 end
 
 ---Averages each sequence. An empty one gives NaN, or for integers an error.
+---```lua
+---T.ragged({ { 1, 2 }, {} }):mean({ empty = 0 }) --> { 1.5, 0 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:mean(options)
@@ -59,6 +65,9 @@ function Ragged:mean(options)
 end
 
 ---Gives the least of each sequence. An empty one gives NaN, or for integers an error.
+---```lua
+---T.ragged({ { 5, 2 }, { 4 } }):min() --> { 2, 4 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:min(options)
@@ -66,6 +75,9 @@ function Ragged:min(options)
 end
 
 ---Gives the greatest of each sequence. An empty one gives NaN, or for integers an error.
+---```lua
+---T.ragged({ { 5, 2 }, {} }):max({ empty = -1 }) --> { 5, -1 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:max(options)
@@ -73,6 +85,9 @@ function Ragged:max(options)
 end
 
 ---Finds the first of the least within each sequence. An empty one gives -1.
+---```lua
+---T.ragged({ { 5, 2 }, {} }):argmin() --> { 1, -1 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:argmin(options)
@@ -80,6 +95,9 @@ function Ragged:argmin(options)
 end
 
 ---Finds the first of the greatest within each sequence. An empty one gives -1.
+---```lua
+---T.ragged({ { 5, 2 }, { 1, 4 } }):argmax() --> { 0, 1 }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:argmax(options)
@@ -87,6 +105,9 @@ function Ragged:argmax(options)
 end
 
 ---Whether any step of each sequence is true, or not zero. An empty one gives false.
+---```lua
+---T.ragged({ { 0, 2 }, { 0 } }):any() --> { true, false }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:any(options)
@@ -94,6 +115,9 @@ function Ragged:any(options)
 end
 
 ---Whether every step of each sequence is true, or not zero. An empty one gives true.
+---```lua
+---T.ragged({ { 0, 2 }, { 3 } }):all() --> { false, true }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:all(options)
@@ -101,6 +125,9 @@ function Ragged:all(options)
 end
 
 ---Gives the log of the sum of the exps of each sequence. An empty one gives -inf.
+---```lua
+---T.ragged({ { 1000, 0 }, {} }):logsumexp() --> { 1000, -math.huge }
+---```
 ---@param options? tensorops.SequenceReduceOptions
 ---@return tensorops.Tensor
 function Ragged:logsumexp(options)
@@ -108,6 +135,9 @@ function Ragged:logsumexp(options)
 end
 
 ---Gives the running sums of each sequence.
+---```lua
+---T.ragged({ { 1, 2 }, { 3, 4 } }):cumsum() --> { { 1, 3 }, { 3, 7 } }
+---```
 ---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
 function Ragged:cumsum(options)
@@ -115,6 +145,9 @@ function Ragged:cumsum(options)
 end
 
 ---Gives the exps, scaled to add up to 1 in each sequence.
+---```lua
+---T.ragged({ { 3, 3 }, { 9 } }):softmax() --> { { 0.5, 0.5 }, { 1 } }
+---```
 ---@param options? tensorops.WithinOptions
 ---@return tensorops.Ragged
 function Ragged:softmax(options)
@@ -122,7 +155,7 @@ function Ragged:softmax(options)
 end
 
 ---@class tensorops.LookupOptions: tensorops.SequenceReduceOptions
----@field reduce? "sum"|"mean"|"min"|"max" "sum" by default.
+---@field reduce? "sum"|"mean"|"min"|"max" How the rows combine; "sum" by default.
 ---@field weights? tensorops.Ragged|tensorops.TensorLike A factor for each step's row.
 
 local LOOKUP_OPTIONS = { "reduce", "weights", "level", "empty" }
@@ -156,6 +189,10 @@ local function weights_of(ids, weights, rows)
 end
 
 ---Reduces the rows of a table that each sequence names, without gathering them first.
+---```lua
+---local embeddings = T.tensor({ { 1, 2 }, { 10, 20 } })
+---T.ragged({ { 0, 1 }, { 1 } }):lookup(embeddings) --> { { 11, 22 }, { 10, 20 } }
+---```
 ---@param rows tensorops.TensorLike The table: a row for each id.
 ---@param options? tensorops.LookupOptions
 ---@return tensorops.Tensor

@@ -92,6 +92,9 @@ end
 ---@field cols? tensorops.TensorLike The same for the columns.
 
 ---Multiplies each stored value by the factors of its row and its column.
+---```lua
+---T.sparse.eye(2):scale({ rows = { 3, 4 } }):to_dense() --> { { 3, 0 }, { 0, 4 } }
+---```
 ---@param factors tensorops.ScaleOptions
 ---@return tensorops.Sparse
 function Sparse:scale(factors)

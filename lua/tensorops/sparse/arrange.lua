@@ -12,6 +12,9 @@ local constructors = require("tensorops.namespace").sparse
 local Sparse = sparse.methods
 
 ---Swaps the rows and the columns, which are the last two sparse axes.
+---```lua
+---T.tensor({ { 0, 5 } }):to_csr():transpose():to_dense() --> { { 0 }, { 5 } }
+---```
 ---@param axes? integer[] Any other order: the axis that comes first, second and so on.
 ---@return tensorops.Sparse
 function Sparse:transpose(axes)
@@ -19,6 +22,9 @@ function Sparse:transpose(axes)
 end
 
 ---Copies the slices along an axis that the ids name.
+---```lua
+---T.sparse.eye(3):take({ 2, 0 }):to_dense() --> { { 0, 0, 1 }, { 1, 0, 0 } }
+---```
 ---@param ids tensorops.TensorLike A vector, in which ids may repeat.
 ---@param axis? tensorops.Axis 0 by default.
 ---@return tensorops.Sparse
@@ -28,6 +34,9 @@ function Sparse:take(ids, axis)
 end
 
 ---Gives the first axis from `start` up to `stop`, which is left out. It shares the values.
+---```lua
+---T.sparse.eye(3):rows(1, 2):to_dense() --> { { 0, 1, 0 } }
+---```
 ---@param start integer
 ---@param stop? integer The end by default.
 ---@return tensorops.Sparse
@@ -44,6 +53,10 @@ function sparse.stack(parts, axis)
 end
 
 ---Lays matrices of one dtype along the diagonal of a larger one, as when graphs are batched.
+---```lua
+---local s = T.tensor({ { 1, 2 } }):to_csr()
+---T.sparse.block_diag({ s, s }):to_dense() --> { { 1, 2, 0, 0 }, { 0, 0, 1, 2 } }
+---```
 ---@param parts tensorops.Sparse[]
 ---@return tensorops.Sparse
 function constructors.block_diag(parts)

@@ -15,7 +15,7 @@ local Sparse = sparse.methods
 ---@field index_dtype? tensorops.IndexDtype
 
 ---@class tensorops.CooOptions: tensorops.ConvertOptions
----@field sparse_dim? integer
+---@field sparse_dim? integer How many leading axes are sparse; all by default.
 
 ---@param options any
 ---@return integer
@@ -24,6 +24,9 @@ local function index_dtype(options)
 end
 
 ---Stores as COO the elements that are not zero, or the slices that hold one.
+---```lua
+---T.tensor({ { 0, 5 }, { 6, 0 } }):to_coo().indices --> { { 0, 1 }, { 1, 0 } }
+---```
 ---@param sparse_dim? integer|tensorops.CooOptions How many leading axes are sparse; all by default.
 ---@param options? tensorops.CooOptions
 ---@return tensorops.Sparse
@@ -36,6 +39,10 @@ function Tensor:to_coo(sparse_dim, options)
 end
 
 ---Stores as CSR the elements that are not zero of a matrix, or of a batch of them.
+---```lua
+---local s = T.tensor({ { 0, 5 }, { 6, 0 } }):to_csr()
+---s.crows, s.cols, s.values --> { 0, 1, 2 }, { 1, 0 }, { 5, 6 }
+---```
 ---@param options? tensorops.ConvertOptions
 ---@return tensorops.Sparse
 function Tensor:to_csr(options)
@@ -43,6 +50,9 @@ function Tensor:to_csr(options)
 end
 
 ---Gives the same entries as COO, sharing the values.
+---```lua
+---T.sparse.eye(2):to_coo().indices --> { { 0, 1 }, { 0, 1 } }
+---```
 ---@param options? tensorops.ConvertOptions
 ---@return tensorops.Sparse
 function Sparse:to_coo(options)
@@ -50,6 +60,9 @@ function Sparse:to_coo(options)
 end
 
 ---Gives the same entries as CSR, sharing the values.
+---```lua
+---T.sparse.coo({ { 1, 1 }, { 0, 2 } }, { 5, 6 }):to_csr().crows --> { 0, 0, 2 }
+---```
 ---@param options? tensorops.ConvertOptions
 ---@return tensorops.Sparse
 function Sparse:to_csr(options)
@@ -57,12 +70,18 @@ function Sparse:to_csr(options)
 end
 
 ---Writes the entries into a tensor of zeros.
+---```lua
+---T.sparse.eye(2):to_dense() --> { { 1, 0 }, { 0, 1 } }
+---```
 ---@return tensorops.Tensor
 function Sparse:to_dense()
   return tensor.make(C.tops_sparse_to_dense, sparse.handle(self))
 end
 
 ---Gives each row's column ids and its values as sequences, with two levels for a batch.
+---```lua
+---T.sparse.diag({ 5, 6 }):to_ragged() --> { { 0 }, { 1 } }, { { 5 }, { 6 } }
+---```
 ---@return tensorops.Ragged cols
 ---@return tensorops.Ragged values
 function Sparse:to_ragged()

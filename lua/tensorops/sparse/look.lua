@@ -10,14 +10,22 @@ local C, sparse, tensor = require("tensorops.native").C, classes.sparse, classes
 local handle = sparse.handle
 
 ---A sparse tensor, with its entries sorted by row and then by column, and none repeated.
+---```lua
+---local s = T.tensor({ { 0, 5, 0 }, { 6, 0, 0 } }):to_csr()
+---s.format, s.nnz           --> "csr", 2
+---s.shape, s.ndim           --> { 2, 3 }, 2
+---s.dtype, s.device         --> "float64", "cpu"
+---s.crows, s.cols, s.values --> { 0, 1, 2 }, { 1, 0 }, { 5, 6 }
+---s:to_coo().indices        --> { { 0, 1 }, { 1, 0 } }
+---```
 ---@class tensorops.Sparse: tensorops.Value
----@field format "coo"|"csr"
+---@field format "coo"|"csr" How the entries are stored.
 ---@field shape integer[] The size of each axis, in a Lua table, which counts from 1.
 ---@field ndim integer The number of axes.
 ---@field dtype tensorops.Dtype
 ---@field device tensorops.Device
 ---@field nnz integer The number of stored entries.
----@field values tensorops.Tensor `[nnz, dense axes...]`.
+---@field values tensorops.Tensor Those of the entries, `[nnz, dense axes...]`.
 ---@field indices tensorops.Tensor COO only: `[sparse_dim, nnz]`, read-only.
 ---@field crows tensorops.Tensor CSR only: where each row starts and the last ends, read-only.
 ---@field cols tensorops.Tensor CSR only: each entry's column, read-only.
@@ -69,6 +77,9 @@ function sparse.length(s)
 end
 
 ---Makes a sparse tensor with the same entries' places and other values, which it shares.
+---```lua
+---T.sparse.eye(2):with_values({ 5, 6 }):to_dense() --> { { 5, 0 }, { 0, 6 } }
+---```
 ---@param values tensorops.TensorLike One for each entry, of any dtype.
 ---@return tensorops.Sparse
 function Sparse:with_values(values)
@@ -80,6 +91,9 @@ function Sparse:with_values(values)
 end
 
 ---Copies the values into another dtype, as `Tensor:astype` does, in the same cells.
+---```lua
+---T.sparse.eye(2):astype("float32").dtype --> "float32"
+---```
 ---@param dtype tensorops.Dtype
 ---@return tensorops.Sparse
 function Sparse:astype(dtype)
@@ -87,6 +101,9 @@ function Sparse:astype(dtype)
 end
 
 ---Copies the sparse tensor to a device, or gives the tensor itself if it is there.
+---```lua
+---T.sparse.eye(2):to("cpu").device --> "cpu"
+---```
 ---@param device tensorops.Device
 ---@return tensorops.Sparse
 function Sparse:to(device)

@@ -11,11 +11,14 @@ local C, sparse, tensor = native.C, classes.sparse, classes.tensor
 local T = require("tensorops.namespace")
 
 ---The constructors of sparse tensors.
+---```lua
+---T.sparse.from_edges({ 0, 1 }, { 1, 0 }).nnz --> 2
+---```
 ---@class tensorops.sparse
 T.sparse = {}
 
 ---@class tensorops.SparseOptions: tensorops.StructureOptions
----@field shape? integer[] By default the least that holds the entries.
+---@field shape? integer[] By default the least that holds the entries; `csr` has no default.
 ---@field duplicates? "sum"|"min"|"max"|"last"|"error" For entries in one cell; "sum" by default.
 ---@field base? 0|1 What the ids count from; 0 by default.
 
@@ -48,6 +51,9 @@ local function layout(shape, options)
 end
 
 ---Makes a COO tensor from entries in any order.
+---```lua
+---T.sparse.coo({ { 0, 1 }, { 1, 0 } }, { 5, 6 }):to_dense() --> { { 0, 5 }, { 6, 0 } }
+---```
 ---@param indices tensorops.TensorLike `[sparse_dim, nnz]`.
 ---@param values tensorops.TensorLike `[nnz, dense axes...]`.
 ---@param shape? integer[]|tensorops.SparseOptions By default the least that holds the entries.
@@ -63,9 +69,12 @@ function T.sparse.coo(indices, values, shape, options)
 end
 
 ---Makes a CSR matrix, or a batch of them. Within a row, the entries may come in any order.
+---```lua
+---T.sparse.csr({ 0, 0, 1 }, { 1 }, { 5 }, { 2, 2 }):to_dense() --> { { 0, 0 }, { 0, 5 } }
+---```
 ---@param crows tensorops.TensorLike The offsets of the rows: `[rows + 1]` or `[B, rows + 1]`.
----@param cols tensorops.TensorLike
----@param values tensorops.TensorLike
+---@param cols tensorops.TensorLike Each entry's column.
+---@param values tensorops.TensorLike Each entry's value.
 ---@param shape integer[]|tensorops.SparseOptions `{rows, columns}` or `{B, rows, columns}`.
 ---@param options? tensorops.SparseOptions|tensorops.Dtype
 ---@return tensorops.Sparse
@@ -82,8 +91,11 @@ function T.sparse.csr(crows, cols, values, shape, options)
 end
 
 ---Makes a CSR matrix from edges in any order.
----@param rows tensorops.TensorLike
----@param cols tensorops.TensorLike
+---```lua
+---T.sparse.from_edges({ 1, 0, 1 }, { 0, 1, 0 }):to_dense() --> { { 0, 1 }, { 2, 0 } }
+---```
+---@param rows tensorops.TensorLike Where each edge starts.
+---@param cols tensorops.TensorLike Where it ends.
 ---@param options? tensorops.EdgeOptions|tensorops.Dtype
 ---@return tensorops.Sparse
 function T.sparse.from_edges(rows, cols, options)
@@ -101,6 +113,9 @@ function T.sparse.from_edges(rows, cols, options)
 end
 
 ---Makes a square CSR matrix with a vector on its diagonal.
+---```lua
+---T.sparse.diag({ 5, 6 }):to_dense() --> { { 5, 0 }, { 0, 6 } }
+---```
 ---@param values tensorops.TensorLike
 ---@param options? tensorops.StructureOptions|tensorops.Dtype
 ---@return tensorops.Sparse
@@ -112,6 +127,9 @@ function T.sparse.diag(values, options)
 end
 
 ---Makes the identity matrix as CSR, float64 by default.
+---```lua
+---T.sparse.eye(2):to_dense() --> { { 1, 0 }, { 0, 1 } }
+---```
 ---@param size integer
 ---@param options? tensorops.StructureOptions|tensorops.Dtype
 ---@return tensorops.Sparse

@@ -9,6 +9,9 @@ local Sparse = sparse.methods
 
 ---Multiplies this matrix, or batch of them, by another, with the shapes and dtypes of
 ---`Tensor:matmul`. Only the stored entries take part. A sparse `other` gives a sparse result.
+---```lua
+---T.sparse.diag({ 2, 3 }):matmul({ 1, 10 }) --> { 2, 30 }
+---```
 ---@param other tensorops.TensorLike A table's numbers adopt this matrix's dtype.
 ---@return tensorops.Tensor
 ---@overload fun(self: tensorops.Sparse, other: tensorops.Sparse): tensorops.Sparse

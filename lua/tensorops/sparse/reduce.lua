@@ -22,6 +22,10 @@ local function axis_pointer(axis)
 end
 
 ---Adds up along an axis, into a dense tensor. Integers and booleans give int64.
+---```lua
+---local s = T.sparse.diag({ 5, 6 })
+---s:sum(), s:sum(1) --> 11, { 5, 6 }
+---```
 ---@param axis? tensorops.ReduceAxis Without one, all the elements add up to a Lua value.
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -33,6 +37,9 @@ function Sparse:sum(axis, options)
 end
 
 ---Copies a diagonal into a dense vector, or into one for each matrix of a batch.
+---```lua
+---T.tensor({ { 1, 2 }, { 0, 4 } }):to_csr():diagonal() --> { 1, 4 }
+---```
 ---@param offset? integer|{ offset: integer } How far above the main diagonal; 0 by default.
 ---@return tensorops.Tensor
 function Sparse:diagonal(offset)
@@ -41,6 +48,9 @@ function Sparse:diagonal(offset)
 end
 
 ---Gives the softmax of the stored values of each row. The other cells count as minus infinity.
+---```lua
+---T.tensor({ { 3, 0, 3 } }):to_csr():softmax():to_dense() --> { { 0.5, 0, 0.5 } }
+---```
 ---@param axis? tensorops.Axis The last sparse axis by default.
 ---@return tensorops.Sparse
 function Sparse:softmax(axis)
@@ -48,6 +58,9 @@ function Sparse:softmax(axis)
 end
 
 ---Keeps the `k` largest stored values of each row, in their cells. Ties go to the lower column.
+---```lua
+---T.tensor({ { 4, 1, 9 } }):to_csr():topk(2):to_dense() --> { { 4, 0, 9 } }
+---```
 ---@param k integer
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Sparse
@@ -56,6 +69,9 @@ function Sparse:topk(k, axis)
 end
 
 ---Drops the entries whose magnitude is at most the threshold. NaN stays.
+---```lua
+---T.sparse.diag({ 0.1, -5, 2 }):prune(1).values --> { -5, 2 }
+---```
 ---@param threshold? number|{ threshold: number } 0 by default, which drops the stored zeros.
 ---@return tensorops.Sparse
 function Sparse:prune(threshold)

@@ -9,6 +9,9 @@ local Sparse = sparse.methods
 
 ---Gives `a:matmul(b)` at this matrix's entries, and works out no other element. This matrix's own
 ---values play no part.
+---```lua
+---T.sparse.eye(2):sampled_matmul({ { 1 }, { 2 } }, { { 3, 4 } }).values --> { 3, 8 }
+---```
 ---@param a tensorops.TensorLike `[rows, k]`, or `[B, rows, k]` for a batch.
 ---@param b tensorops.TensorLike `[k, columns]`, or `[B, k, columns]`.
 ---@return tensorops.Sparse

@@ -10,10 +10,13 @@ local C, handle = require("tensorops.native").C, tensor.handle
 local Tensor = tensor.methods
 
 ---@class tensorops.TakeOptions
----@field axis? integer
+---@field axis? integer 0 by default.
 ---@field fill? tensorops.Scalar What the id -1 gives. Without it, -1 is an error.
 
 ---Copies the slices that the ids name. The axes of `ids` take the place of the axis.
+---```lua
+---T.tensor({ 7, 8, 9 }):take({ 2, -1, 0 }, { fill = 0 }) --> { 9, 0, 7 }
+---```
 ---@param ids tensorops.TensorLike|integer
 ---@param axis? integer|tensorops.TakeOptions 0 by default.
 ---@param options? tensorops.TakeOptions
@@ -25,6 +28,9 @@ function Tensor:take(ids, axis, options)
 end
 
 ---Copies the slices along an axis where the mask is true, or not zero.
+---```lua
+---T.tensor({ 7, 8, 9 }):compress({ true, false, true }) --> { 7, 9 }
+---```
 ---@param mask tensorops.TensorLike A vector as long as the axis.
 ---@param axis? tensorops.Axis 0 by default.
 ---@return tensorops.Tensor
@@ -34,7 +40,10 @@ function Tensor:compress(mask, axis)
 end
 
 ---Counts how often each id occurs, as int64.
----@param size? integer How many ids there are; by default the largest and one.
+---```lua
+---T.tensor({ 2, 0, 2 }):bincount(4) --> { 1, 0, 2, 0 }
+---```
+---@param size? integer|{ size: integer } How many ids there are; by default the largest plus 1.
 ---@return tensorops.Tensor
 function Tensor:bincount(size)
   size = args.positional("size", size, nil, { "size" })
@@ -42,6 +51,9 @@ function Tensor:bincount(size)
 end
 
 ---Copies the element that each id names along an axis, as with the ids of `argsort` or `topk`.
+---```lua
+---T.tensor({ { 1, 2 }, { 3, 4 } }):take_along({ { 1 }, { 0 } }) --> { { 2 }, { 3 } }
+---```
 ---@param ids tensorops.TensorLike With as many axes as this tensor; the other axes broadcast.
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Tensor
@@ -51,6 +63,9 @@ function Tensor:take_along(ids, axis)
 end
 
 ---Finds the elements that are not zero, in row-major order.
+---```lua
+---T.tensor({ { 0, 5 }, { 6, 7 } }):nonzero() --> { 0, 1, 1 }, { 1, 0, 1 }
+---```
 ---@return tensorops.Tensor ... For each axis, an int64 vector of their positions on it.
 function Tensor:nonzero()
   local coordinates, vectors = tensor.make(C.tops_tensor_nonzero, handle(self)), {}
@@ -62,6 +77,9 @@ function Tensor:nonzero()
 end
 
 ---Repeats each slice along an axis, its copies side by side.
+---```lua
+---T.tensor({ 7, 8, 9 }):repeat_each({ 2, 0, 1 }) --> { 7, 7, 9 }
+---```
 ---@param counts tensorops.TensorLike|integer A count for each slice, or one number for all.
 ---@param axis? tensorops.Axis 0 by default.
 ---@return tensorops.Tensor

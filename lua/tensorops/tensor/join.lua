@@ -62,10 +62,15 @@ local function joiner(parts, hook)
 end
 
 ---Joins dense, ragged or sparse values of one dtype along one of their axes, or forests end to end.
----@generic V: tensorops.Value
----@param parts V[] Among tensors, a table takes their dtype and device.
+---```lua
+---T.concat({ T.tensor({ 1, 2 }), T.tensor({ 3 }) }) --> { 1, 2, 3 }
+---local r = T.ragged({ { 1, 2 }, { 3 } })
+---T.concat({ r, r }, 1)                             --> { { 1, 2, 1, 2 }, { 3, 3 } }
+---```
+---@generic Part: tensorops.Value
+---@param parts Part[] Among tensors, a table takes their dtype and device.
 ---@param axis? tensorops.Axis 0 by default. For raggeds 0 adds sequences, and 1 makes each longer.
----@return V
+---@return Part joined Of the parts' type.
 function T.concat(parts, axis)
   local concat = joiner(parts, "concat")
   if concat then
@@ -75,6 +80,9 @@ function T.concat(parts, axis)
 end
 
 ---Joins dense or sparse tensors of one dtype and shape along a new axis.
+---```lua
+---T.stack({ T.tensor({ 1, 2 }), T.tensor({ 3, 4 }) }, 1) --> { { 1, 3 }, { 2, 4 } }
+---```
 ---@param parts tensorops.TensorLike[]
 ---@param axis? tensorops.Axis Where the new axis is in the result; 0 by default.
 ---@return tensorops.Tensor
@@ -124,10 +132,13 @@ local function part_sizes(sizes)
 end
 
 ---@class tensorops.SplitOptions
----@field axis? integer
+---@field axis? integer 0 by default.
 ---@field keep? boolean[] One for each part. A part not kept is `false`, and costs nothing.
 
 ---Cuts the tensor along an axis into a list of new tensors.
+---```lua
+---T.arange(5):split({ 2, -1 }) --> { { 0, 1 }, { 2, 3, 4 } }
+---```
 ---@param sizes integer[]|tensorops.Tensor|integer One may be -1, for the rest; or a count of parts.
 ---@param axis? integer|tensorops.SplitOptions 0 by default.
 ---@param options? tensorops.SplitOptions

@@ -13,6 +13,12 @@ local words = require("tensorops.words")
 local C, handle, fail = native.C, tensor.handle, entry.fail
 
 ---Dense elements of one dtype, contiguous and row-major. `x[i]` is a row, or a vector's element.
+---```lua
+---local x = T.tensor({ { 1, 2, 3 }, { 4, 5, 6 } })
+---#x, x[0] * 2      --> 2, { 2, 4, 6 }
+---x.shape, x.ndim   --> { 2, 3 }, 2
+---x.dtype, x.device --> "float64", "cpu"
+---```
 ---@class tensorops.Tensor: tensorops.Value
 ---@field shape integer[] The size of each axis, in a Lua table, which counts from 1.
 ---@field dtype tensorops.Dtype
@@ -66,6 +72,10 @@ function tensor.set(x, position, value)
 end
 
 ---Gives the size of an axis, or with no axis the number of elements.
+---```lua
+---local x = T.zeros({ 2, 3 })
+---x:size(), x:size(-1) --> 6, 3
+---```
 ---@param axis? tensorops.Axis
 ---@return integer
 function Tensor:size(axis)
@@ -82,12 +92,18 @@ function Tensor:size(axis)
 end
 
 ---Copies the elements to nested Lua tables. A tensor without axes gives its element.
+---```lua
+---T.arange(3):to_table() --> { 0, 1, 2 }
+---```
 ---@return any
 function Tensor:to_table()
   return elements.to_table(self)
 end
 
 ---Gives the element of a tensor that has just one.
+---```lua
+---T.tensor({ { 7 } }):item() --> 7
+---```
 ---@return any
 function Tensor:item()
   if C.tops_tensor_count(handle(self)) ~= 1 then
@@ -98,6 +114,9 @@ function Tensor:item()
 end
 
 ---Overwrites every element in place, broadcasting the value.
+---```lua
+---T.zeros({ 2, 2 }):assign({ 1, 2 }) --> { { 1, 2 }, { 1, 2 } }
+---```
 ---@param value tensorops.TensorLike|tensorops.Scalar A tensor is converted as by `astype`.
 ---@return tensorops.Tensor self
 function Tensor:assign(value)
@@ -112,6 +131,10 @@ function Tensor:assign(value)
 end
 
 ---Iterates over the first axis, giving each position, from 0, and `x[position]`.
+---```lua
+---local next_row = T.tensor({ { 1, 2 }, { 3, 4 } }):each()
+---next_row() --> 0, { 1, 2 }
+---```
 ---@return fun(): integer?, any
 function Tensor:each()
   return results.each(self)
@@ -136,6 +159,9 @@ local pointed_to = setmetatable({}, { __mode = "k" })
 
 ---Gives a typed FFI pointer to the elements, on the CPU; float16 and bfloat16 show as their bits.
 ---It is const if the tensor is read-only, and keeps the tensor alive unless that is freed.
+---```lua
+---T.tensor({ 7, 8 }):data()[1] --> 8
+---```
 ---@return ffi.cdata*
 function Tensor:data()
   local source = handle(self)
@@ -150,6 +176,9 @@ function Tensor:data()
 end
 
 ---Copies the tensor to a device, or gives the tensor itself if it is there.
+---```lua
+---T.ones(2):to("cpu").device --> "cpu"
+---```
 ---@param device tensorops.Device
 ---@return tensorops.Tensor
 function Tensor:to(device)

@@ -17,11 +17,14 @@ local C = native.C
 local T = require("tensorops.namespace")
 
 ---@class tensorops.MakeOptions
----@field dtype? tensorops.Dtype
----@field device? tensorops.Device "cpu" by default.
+---@field dtype? tensorops.Dtype Of the elements. Its name alone will do for the options.
+---@field device? tensorops.Device By default that of any tensor given, or else "cpu".
 
 ---Makes a tensor from nested tables, a number, or a copy of another tensor.
 ---Numbers give float64, booleans bool, `int64_t` cdata int64 and `complex` cdata complex128.
+---```lua
+---T.tensor({ { 1, 2, 3 }, { 4, 5, 6 } }, "int32").shape --> { 2, 3 }
+---```
 ---@param values tensorops.TensorLike|tensorops.Scalar
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
@@ -38,6 +41,9 @@ end
 local DTYPE_OF_SORT = { boolean = C.TOPS_BOOL, integer = C.TOPS_INT64, complex = C.TOPS_COMPLEX128 }
 
 ---Makes a tensor with one value throughout, by default of the dtype that `T.tensor` would choose.
+---```lua
+---T.full({ 2, 2 }, 7) --> { { 7, 7 }, { 7, 7 } }
+---```
 ---@param shape tensorops.Shape
 ---@param value tensorops.Scalar
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
@@ -50,6 +56,9 @@ function T.full(shape, value, options)
 end
 
 ---Makes a tensor of zeros, float64 by default.
+---```lua
+---T.zeros({ 1, 3 }) --> { { 0, 0, 0 } }
+---```
 ---@param shape tensorops.Shape
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
@@ -58,6 +67,9 @@ function T.zeros(shape, options)
 end
 
 ---Makes a tensor of ones, float64 by default.
+---```lua
+---T.ones(2, "bool") --> { true, true }
+---```
 ---@param shape tensorops.Shape
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
@@ -66,13 +78,16 @@ function T.ones(shape, options)
 end
 
 ---Counts from `start` up to `stop`, which is left out: int64 by default, or float64 for fractions.
+---```lua
+---T.arange(3), T.arange(1, 2, 0.5) --> { 0, 1, 2 }, { 1, 1.5 }
+---```
 ---@param start number 0 if only one number is given.
 ---@param stop? number
 ---@param step? number 1 by default.
 ---@param options? tensorops.MakeOptions|tensorops.Dtype
 ---@return tensorops.Tensor
----@overload fun(stop: number, options?: tensorops.MakeOptions|string): tensorops.Tensor
----@overload fun(start: number, stop: number, options: table|string): tensorops.Tensor
+---@overload fun(stop: number, options?: tensorops.MakeOptions|tensorops.Dtype): tensorops.Tensor
+---@overload fun(start: number, stop: number, options: table|tensorops.Dtype): tensorops.Tensor
 function T.arange(start, stop, step, options)
   if options == nil and step == nil and not scalar.sort_of(stop) then
     stop, options = nil, stop --[[@as any]]
@@ -91,6 +106,9 @@ function T.arange(start, stop, step, options)
 end
 
 ---Copies a tensor's elements, row-major and in the machine's byte order, from host memory.
+---```lua
+---T.from_bytes("AB", { 2 }, "uint8") --> { 65, 66 }
+---```
 ---@param source string|ffi.cdata* A string of exactly those bytes, an FFI array or a pointer.
 ---@param shape tensorops.Shape
 ---@param options? tensorops.MakeOptions|tensorops.Dtype

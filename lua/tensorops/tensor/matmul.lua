@@ -9,6 +9,9 @@ local Tensor = tensor.methods
 
 ---Multiplies the matrices in the last two axes; the other axes broadcast. A vector stands for a row
 ---on the left and for a column on the right, and its axis is left out of the result.
+---```lua
+---T.tensor({ { 1, 2 }, { 3, 4 } }):matmul({ 1, 10 }) --> { 21, 43 }
+---```
 ---@param other tensorops.TensorLike|tensorops.Sparse A table's numbers adopt this tensor's dtype.
 ---@return tensorops.Tensor
 function Tensor:matmul(other)

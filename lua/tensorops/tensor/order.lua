@@ -12,8 +12,8 @@ local C, handle = require("tensorops.native").C, tensor.handle
 local Tensor = tensor.methods
 
 ---@class tensorops.SortOptions
----@field axis? integer
----@field descending? boolean
+---@field axis? integer The last by default.
+---@field descending? boolean Puts the largest first.
 
 ---@param axis any
 ---@param options any
@@ -24,7 +24,10 @@ local function direction(axis, options)
   return args.int(axis, "axis", -1), args.boolean(options.descending, "descending")
 end
 
----Sorts along an axis.
+---Sorts along an axis. NaN comes last in either direction.
+---```lua
+---T.tensor({ 2, 9, 4 }):sort({ descending = true }) --> { 9, 4, 2 }
+---```
 ---@param axis? integer|tensorops.SortOptions The last by default.
 ---@param options? tensorops.SortOptions
 ---@return tensorops.Tensor
@@ -32,7 +35,10 @@ function Tensor:sort(axis, options)
   return tensor.make(C.tops_tensor_sort, handle(self), direction(axis, options))
 end
 
----Gives the ids that sort along an axis, as int64.
+---Gives the ids that sort along an axis, as int64. Equal numbers keep their order.
+---```lua
+---T.tensor({ 2, 9, 4 }):argsort() --> { 0, 2, 1 }
+---```
 ---@param axis? integer|tensorops.SortOptions The last by default.
 ---@param options? tensorops.SortOptions
 ---@return tensorops.Tensor
@@ -41,6 +47,9 @@ function Tensor:argsort(axis, options)
 end
 
 ---Gives the `k` largest along an axis, largest first; ties go to the lower id.
+---```lua
+---T.tensor({ 2, 9, 4 }):topk(2) --> { 9, 4 }, { 1, 2 }
+---```
 ---@param k integer
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Tensor values
@@ -51,6 +60,9 @@ function Tensor:topk(k, axis)
 end
 
 ---Finds the distinct elements. All NaNs count as one.
+---```lua
+---T.tensor({ 9, 4, 9 }):unique() --> { 4, 9 }, { 1, 0, 1 }, { 1, 2 }
+---```
 ---@return tensorops.Tensor values A sorted vector.
 ---@return tensorops.Tensor inverse The place of each element among the values, in this shape.
 ---@return tensorops.Tensor counts How often each value occurs.
@@ -69,11 +81,17 @@ end
 
 local SIDES = { left = C.TOPS_SIDE_LEFT, right = C.TOPS_SIDE_RIGHT }
 
----Gives where each value would go in this ascending vector: left of its equals, or right of them.
+---@class tensorops.SearchsortedOptions
+---@field side? "left"|"right" On which side of its equals a value goes; "left" by default.
+
+---Gives where each value would go in this ascending vector.
+---```lua
+---T.tensor({ 10, 20, 30 }):searchsorted({ 20, 25 }) --> { 1, 2 }
+---```
 ---@param values tensorops.TensorLike
----@param options? { side?: "left"|"right" }
+---@param options? tensorops.SearchsortedOptions
 ---@return tensorops.Tensor
----@overload fun(self, value: tensorops.Scalar, options?: { side?: "left"|"right" }): integer
+---@overload fun(self, value: tensorops.Scalar, options?: tensorops.SearchsortedOptions): integer
 function Tensor:searchsorted(values, options)
   local side = args.choice(args.options(options, { "side" }).side, "side", SIDES, SIDES.left)
   local places =
@@ -82,6 +100,9 @@ function Tensor:searchsorted(values, options)
 end
 
 ---Gives whether each element equals any of the values, which NaN never does.
+---```lua
+---T.tensor({ 1, 2, 3 }):isin({ 3, 1 }) --> { true, false, true }
+---```
 ---@param values tensorops.TensorLike|tensorops.Scalar
 ---@return tensorops.Tensor
 function Tensor:isin(values)

@@ -25,6 +25,9 @@ local function drawing(options, default_dtype)
 end
 
 ---Draws uniformly from [0, 1), as float64 by default. Every device draws the same values.
+---```lua
+---T.rand({ 2, 3 }, { seed = 1 }):lt(1):all() --> true
+---```
 ---@param shape tensorops.Shape
 ---@param options? tensorops.RandomOptions|tensorops.Dtype
 ---@return tensorops.Tensor
@@ -33,6 +36,9 @@ function T.rand(shape, options)
 end
 
 ---Draws from the standard normal distribution, as float64 by default.
+---```lua
+---T.randn({ 2, 3 }, "float32").shape --> { 2, 3 }
+---```
 ---@param shape tensorops.Shape
 ---@param options? tensorops.RandomOptions|tensorops.Dtype
 ---@return tensorops.Tensor
@@ -41,6 +47,9 @@ function T.randn(shape, options)
 end
 
 ---Draws whole numbers from `low` up to `high`, which is left out, as int64 by default.
+---```lua
+---T.randint(1, 7, { 100 }, { seed = 1 }):max() --> 6
+---```
 ---@param low integer
 ---@param high integer
 ---@param shape tensorops.Shape
@@ -52,6 +61,9 @@ function T.randint(low, high, shape, options)
 end
 
 ---Shuffles the numbers from 0 to `count` - 1, as int64 by default.
+---```lua
+---T.randperm(4):sort() --> { 0, 1, 2, 3 }
+---```
 ---@param count integer
 ---@param options? tensorops.RandomOptions|tensorops.Dtype
 ---@return tensorops.Tensor

@@ -17,6 +17,7 @@ local Tensor = tensor.methods
 ---@field axis? integer Without one, all the elements reduce to a Lua value.
 ---@field keepdims? boolean What is reduced stays as axes of size 1, in a tensor.
 
+---An axis to reduce, by position or as an option. Without one, the result is a Lua value.
 ---@alias tensorops.ReduceAxis integer|tensorops.ReduceOptions
 
 ---@class tensorops.StdOptions: tensorops.ReduceOptions
@@ -55,6 +56,10 @@ local function reduce(x, op, axis, options)
 end
 
 ---Adds up. Integers and booleans give int64.
+---```lua
+---local x = T.tensor({ { 1, 2 }, { 3, 4 } })
+---x:sum(), x:sum(0) --> 10, { 4, 6 }
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -63,6 +68,9 @@ function Tensor:sum(axis, options)
 end
 
 ---Averages. Integers and booleans give float64.
+---```lua
+---T.tensor({ { 1, 2 }, { 3, 4 } }):mean(1, { keepdims = true }) --> { { 1.5 }, { 3.5 } }
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -71,6 +79,9 @@ function Tensor:mean(axis, options)
 end
 
 ---Gives the least, or NaN if there is one.
+---```lua
+---T.tensor({ 4, 2, 9 }):min() --> 2
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -79,6 +90,9 @@ function Tensor:min(axis, options)
 end
 
 ---Gives the greatest, or NaN if there is one.
+---```lua
+---T.tensor({ { 1, 8 }, { 3, 4 } }):max(0) --> { 3, 8 }
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -87,6 +101,9 @@ function Tensor:max(axis, options)
 end
 
 ---Finds the first of the least, or the first NaN. With no axis it counts in row-major order.
+---```lua
+---T.tensor({ 4, 2, 9 }):argmin() --> 1
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -95,6 +112,9 @@ function Tensor:argmin(axis, options)
 end
 
 ---Finds the first of the greatest, or the first NaN. With no axis it counts in row-major order.
+---```lua
+---T.tensor({ { 1, 8 }, { 4, 3 } }):argmax(1) --> { 1, 0 }
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -103,6 +123,9 @@ function Tensor:argmax(axis, options)
 end
 
 ---Whether any element is true, or not zero.
+---```lua
+---T.tensor({ 0, 3 }):any() --> true
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -111,6 +134,9 @@ function Tensor:any(axis, options)
 end
 
 ---Whether every element is true, or not zero.
+---```lua
+---T.tensor({ 0, 3 }):all() --> false
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -119,6 +145,9 @@ function Tensor:all(axis, options)
 end
 
 ---Gives the Euclidean norm.
+---```lua
+---T.tensor({ 3, 4 }):norm() --> 5
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -127,6 +156,9 @@ function Tensor:norm(axis, options)
 end
 
 ---Gives the log of the sum of the exps, without overflow.
+---```lua
+---T.tensor({ 1000, 0 }):logsumexp() --> 1000
+---```
 ---@param axis? tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
 ---@return any
@@ -135,7 +167,10 @@ function Tensor:logsumexp(axis, options)
 end
 
 ---Gives the standard deviation.
----@param axis? integer|tensorops.StdOptions
+---```lua
+---T.tensor({ 1, 3, 5 }):std({ ddof = 1 }) --> 2
+---```
+---@param axis? integer|tensorops.StdOptions Without one, the result is a Lua number.
 ---@param options? tensorops.StdOptions
 ---@return any
 function Tensor:std(axis, options)
@@ -144,6 +179,9 @@ function Tensor:std(axis, options)
 end
 
 ---Gives the running sums. Integers and booleans give int64.
+---```lua
+---T.tensor({ 1, 2, 3 }):cumsum() --> { 1, 3, 6 }
+---```
 ---@param axis? tensorops.Axis Without one, a vector over all the elements in row-major order.
 ---@return tensorops.Tensor
 function Tensor:cumsum(axis)
@@ -152,6 +190,9 @@ function Tensor:cumsum(axis)
 end
 
 ---Gives the exps, scaled to add up to 1 along an axis.
+---```lua
+---T.tensor({ 3, 3, -math.huge }):softmax() --> { 0.5, 0.5, 0 }
+---```
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Tensor
 function Tensor:softmax(axis)
@@ -160,6 +201,9 @@ function Tensor:softmax(axis)
 end
 
 ---Gives each element less the one before it, or for booleans whether they differ.
+---```lua
+---T.tensor({ 1, 4, 9 }):diff() --> { 3, 5 }
+---```
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Tensor
 function Tensor:diff(axis)
@@ -175,6 +219,9 @@ local MEETINGS =
   { last = LAST, sum = C.TOPS_SUM, mean = C.TOPS_MEAN, min = C.TOPS_MIN, max = C.TOPS_MAX }
 
 ---Sends each row of `values` to the row that its id names, in a new tensor of `size` rows.
+---```lua
+---T.scatter({ 1, 2, 4 }, { 2, 0, 2 }, 3, { reduce = "sum" }) --> { 2, 0, 5 }
+---```
 ---@param values tensorops.TensorLike
 ---@param ids tensorops.TensorLike A vector with an id a row.
 ---@param size integer

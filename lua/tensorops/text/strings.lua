@@ -16,12 +16,19 @@ local HOME = { device = "cpu" }
 local T = require("tensorops.namespace")
 
 ---An immutable list of UTF-8 texts, on the CPU. `s[i]` is a Lua string, counting from 0.
+---```lua
+---local s = T.strings({ "to", "be" })
+---#s, s[1] --> 2, "be"
+---```
 ---@class tensorops.Strings: tensorops.Value
 ---@field [integer] string
 ---@operator len: integer
 local Strings = strings.methods
 
 ---Copies a list of Lua strings, which must be UTF-8.
+---```lua
+---T.strings({ "to", "be" })[0] --> "to"
+---```
 ---@param list tensorops.StringsLike
 ---@return tensorops.Strings
 function T.strings(list)
@@ -41,6 +48,9 @@ function strings.describe(s)
 end
 
 ---Copies the strings to a Lua list.
+---```lua
+---T.strings({ "to", "be" }):to_table() --> { "to", "be" }
+---```
 ---@return string[]
 function Strings:to_table()
   local source, list = handle(self), {}
@@ -51,6 +61,10 @@ function Strings:to_table()
 end
 
 ---Iterates over each position, from 0, and its string.
+---```lua
+---local next_string = T.strings({ "to", "be" }):each()
+---next_string() --> 0, "to"
+---```
 ---@return fun(): integer?, string
 function Strings:each()
   return results.each(self)
@@ -58,17 +72,29 @@ end
 
 local UNITS = { characters = C.TOPS_UNIT_CHARACTERS, bytes = C.TOPS_UNIT_BYTES }
 
----Gives each string's length as int64: in characters, which are code points, or in bytes.
----@param options? { unit?: "characters"|"bytes" }
+---@class tensorops.LengthOptions
+---@field unit? "characters"|"bytes" By default characters, which are code points.
+
+---Gives each string's length, as int64.
+---```lua
+---T.strings({ "naïve", "" }):lengths() --> { 5, 0 }
+---```
+---@param options? tensorops.LengthOptions
 ---@return tensorops.Tensor
 function Strings:lengths(options)
   local unit = args.choice(args.options(options, { "unit" }).unit, "unit", UNITS, UNITS.characters)
   return tensor.make(C.tops_strings_lengths, handle(self), unit)
 end
 
----Gives the strings that a vector of ids names. With a `fill`, the id -1 gives that string.
+---@class tensorops.FillOptions
+---@field fill? string What the id -1 gives. Without it, -1 is an error.
+
+---Gives the strings that a vector of ids names.
+---```lua
+---T.strings({ "to", "be" }):take({ 1, -1 }, { fill = "?" }) --> { "be", "?" }
+---```
 ---@param ids tensorops.TensorLike
----@param options? { fill?: string }
+---@param options? tensorops.FillOptions
 ---@return tensorops.Strings
 function Strings:take(ids, options)
   local fill = convert.optional_text(args.options(options, { "fill" }).fill, "fill")
@@ -76,6 +102,9 @@ function Strings:take(ids, options)
 end
 
 ---Keeps the strings where the mask is not zero.
+---```lua
+---T.strings({ "to", "be" }):compress({ false, true }) --> { "be" }
+---```
 ---@param mask tensorops.TensorLike
 ---@return tensorops.Strings
 function Strings:compress(mask)
@@ -84,6 +113,9 @@ function Strings:compress(mask)
 end
 
 ---Cuts each string at a separator, which is plain text and no pattern.
+---```lua
+---T.strings({ "to be", "or" }):split() --> { "to", "be", "or" }, { 2, 1 }
+---```
 ---@param separator? string By default any run of ASCII white space; "" gives the characters.
 ---@return tensorops.Strings pieces Those of all the strings, in order.
 ---@return tensorops.Tensor counts How many each string gave, as int64.
@@ -95,6 +127,9 @@ function Strings:split(separator)
 end
 
 ---Finds the distinct strings.
+---```lua
+---T.strings({ "to", "be", "to" }):unique() --> { "be", "to" }, { 1, 0, 1 }, { 1, 2 }
+---```
 ---@return tensorops.Strings values In the order of their bytes, which is that of their code points.
 ---@return tensorops.Tensor inverse The place of each string among the values.
 ---@return tensorops.Tensor counts How often each value occurs.

@@ -13,6 +13,12 @@ local C, handle = native.C, vocab.handle
 local T = require("tensorops.namespace")
 
 ---Distinct words, numbered from 0. `v[id]` is a word.
+---```lua
+---local v = T.vocab({ "to", "be", "to" }, { unknown = "?" })
+---#v, v[1]  --> 3, "to"
+---v.words   --> { "?", "to", "be" }
+---v.unknown --> "?"
+---```
 ---@class tensorops.Vocab: tensorops.Value
 ---@field words tensorops.Strings In the order of their ids.
 ---@field unknown string? The token that stands for unseen words.
@@ -21,7 +27,7 @@ local T = require("tensorops.namespace")
 local Vocab = vocab.methods
 
 ---@class tensorops.VocabOptions
----@field min_count? integer Leaves out rarer words.
+---@field min_count? integer Leaves out the words that occur less often; 1 by default.
 ---@field max_size? integer The most entries, the specials among them.
 ---@field specials? tensorops.StringsLike Tokens that take the first ids, whether they occur or not.
 ---@field unknown? string The token for unseen words. It follows the specials if it is not one.
@@ -29,6 +35,9 @@ local Vocab = vocab.methods
 local c_options = native.ctype("tops_vocab_options")
 
 ---Numbers the distinct words: specials first, then by falling count, ties by their bytes.
+---```lua
+---T.vocab({ "be", "to", "to" }, { specials = { "<pad>" } }).words --> { "<pad>", "to", "be" }
+---```
 ---@param words tensorops.StringsLike
 ---@param options? tensorops.VocabOptions
 ---@return tensorops.Vocab
@@ -71,18 +80,27 @@ function vocab.describe(v)
   return ("Vocab utf8 [%d] on cpu\n%s"):format(#v, convert.preview(words_of(v)))
 end
 
+---@class tensorops.EncodeOptions
+---@field device? tensorops.Device Where the ids go; "cpu" by default.
+
 ---Gives each word's id, as int32. An unseen word is an error unless there is an `unknown` token.
+---```lua
+---T.vocab({ "be", "to" }, { unknown = "?" }):encode({ "to", "or" }) --> { 2, 0 }
+---```
 ---@param words tensorops.StringsLike
----@param options? { device?: tensorops.Device }
+---@param options? tensorops.EncodeOptions
 ---@return tensorops.Tensor
 function Vocab:encode(words, options)
   local device = args.device(args.options(options, { "device" }).device, C.TOPS_CPU)
   return tensor.make(C.tops_vocab_encode, handle(self), convert.handle(words, "words"), device)
 end
 
----Gives the words that a vector of ids names. With a `fill`, the id -1 gives that string.
+---Gives the words that a vector of ids names.
+---```lua
+---T.vocab({ "be", "to" }):decode({ 1, 0 }) --> { "to", "be" }
+---```
 ---@param ids tensorops.TensorLike
----@param options? { fill?: string }
+---@param options? tensorops.FillOptions
 ---@return tensorops.Strings
 function Vocab:decode(ids, options)
   return strings.methods.take(self.words, ids, options)

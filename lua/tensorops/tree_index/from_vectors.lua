@@ -12,12 +12,14 @@ local T = require("tensorops.namespace")
 ---@class tensorops.tdm
 local tdm = T.tdm
 
----@class tensorops.BuildOptions
+---@class tensorops.BuildOptions: tensorops.IndexOptions
 ---@field branching? integer The most children of a node; 2 by default.
----@field seed? integer
----@field device? tensorops.Device That of the vectors by default.
+---@field seed? integer Without one, the op draws on the stream that `T.seed` restarts.
 
 ---Makes an index by balanced recursive k-means. An inner node's vector is the mean of its items.
+---```lua
+---T.tdm.build({ { 0, 2 }, { 4, 0 } }, { seed = 1 }).vectors[1] --> { 2, 1 }
+---```
 ---@param item_vectors tensorops.TensorLike `[items, features]`.
 ---@param options? tensorops.BuildOptions
 ---@return tensorops.TreeIndex

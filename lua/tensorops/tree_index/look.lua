@@ -10,6 +10,11 @@ local tensor, tree_index = classes.tensor, classes.tree_index
 local handle = tree_index.handle
 
 ---A tree whose leaves are items, with a vector for each node. `#index` counts the items.
+---```lua
+---local index = T.tdm.build({ { 0, 2 }, { 4, 0 } })
+---#index, index.device            --> 2, "cpu"
+---index.info[1], index.vectors[1] --> { 0, 0, 0, 2, 3 }, { 2, 1 }
+---```
 ---@class tensorops.TreeIndex: tensorops.Value
 ---@field info tensorops.Tensor Row `v` is `[item + 1, layer, parent, child ids...]`; read-only.
 ---@field vectors tensorops.Tensor A row a node.
@@ -34,6 +39,9 @@ function tree_index.length(index)
 end
 
 ---Copies the index to a device, or gives the index itself if it is there.
+---```lua
+---T.tdm.build({ { 0 }, { 1 } }):to("cpu").device --> "cpu"
+---```
 ---@param device tensorops.Device
 ---@return tensorops.TreeIndex
 function TreeIndex:to(device)

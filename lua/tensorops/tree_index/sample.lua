@@ -13,9 +13,13 @@ local TreeIndex = tree_index.methods
 
 ---@class tensorops.SampleOptions
 ---@field negatives? integer How many other nodes to draw from each layer; 1 by default.
----@field seed? integer
+---@field seed? integer Without one, the op draws on the stream that `T.seed` restarts.
 
 ---For each layer under the root, gives the item's ancestor and then distinct other nodes.
+---```lua
+---local nodes, labels = T.tdm.build({ { 0 }, { 1 }, { 8 }, { 9 } }):sample({ 3 })
+---nodes.shape, labels --> { 1, 4 }, { { 1, 0, 1, 0 } }
+---```
 ---@param items tensorops.TensorLike
 ---@param options? tensorops.SampleOptions
 ---@return tensorops.Tensor nodes `[items' shape..., layers * (1 + negatives)]`; 0 for none.

@@ -23,7 +23,7 @@ local TreeIndex = tree_index.methods
 ---@class tensorops.SearchOptions
 ---@field k? integer How many items to give for each query; 10 by default.
 ---@field beam? integer How many inner nodes to keep in a layer; 200 by default, or k if more.
----@field score? tensorops.Score Called once a layer, in place of the inner product.
+---@field score? tensorops.Score Called once a layer with the queries and nodes, to score them.
 ---@field exclude? tensorops.Ragged|integer[][] The items that each query must not find.
 
 local OPTIONS = { "k", "beam", "score", "exclude" }
@@ -91,6 +91,11 @@ local function search_by_score(index, queries, options)
 end
 
 ---Finds each query's best items, going down from each layer's best nodes to their children.
+---A node's score is by default the inner product of its vector and the query.
+---```lua
+---local index = T.tdm.build({ { 0, 1 }, { 9, 9 }, { 1, 0 }, { 8, 9 } })
+---index:search({ { 1, 0 } }, { k = 2 }) --> { { 1, 3 } }, { { 9, 8 } }
+---```
 ---@param queries tensorops.TensorLike|tensorops.Ragged `[Q, width]`; with `score`, any Q rows.
 ---@param options? tensorops.SearchOptions
 ---@return tensorops.Tensor items `[Q, k]`, best first and ties to the lower id, filled with -1.
