@@ -9,10 +9,38 @@ local words = require("tensorops.words")
 ---@class tensorops
 local T = require("tensorops.namespace")
 
----@class tensorops.LoadOptions
+---@class tensorops.ReadOptions
 ---@field format? string By default what the extension names.
 ---@field device? tensorops.Device Where everything but Strings goes.
 ---@field max_unpacked? integer The most bytes that compressed input may give; 16 GiB by default.
+---@field columns? string[] csv, tsv, jsonl: the names to read, in the order wanted.
+---@field dtypes? string|table<string, string> csv, tsv, jsonl: for all or by name, or "string".
+---@field separator? string csv, tsv: any string; by default whichever usual one fits.
+---@field header? boolean|string[] csv, tsv: false, or the names, for a file without one.
+---@field skip? integer csv, tsv: how many lines are above the table.
+---@field decimal? "."|"," csv, tsv: the mark before a fraction.
+---@field thousands? ","|"."|" "|"'" csv, tsv: the mark between groups of digits.
+---@field missing? string|string[] csv, tsv: further spellings to read as NaN.
+---@field encoding? string csv, tsv: iconv's name for it; UTF-8 by default.
+---@field quotes? boolean csv, tsv: false makes a quotation mark a plain character.
+
+---@class tensorops.LoadOptions: tensorops.ReadOptions
+---@field raw? boolean safetensors, npz: gives the file's tensors by name, whatever they make up.
+
+---@class tensorops.ChunkOptions: tensorops.ReadOptions
+---@field rows? integer How many are in a chunk; 100,000 by default.
+
+---@class tensorops.SaveOptions
+---@field format? string By default what the extension names.
+---@field columns? string[] csv, tsv, jsonl: which to write, in order.
+---@field separator? string csv, tsv: any string that cannot be part of a number.
+---@field header? boolean|string[] csv, tsv: false for none, or other names.
+---@field decimal? "."|"," csv, tsv: the mark before a fraction.
+---@field encoding? string csv, tsv: iconv's name for it; UTF-8 by default.
+---@field escape? boolean csv, tsv: false writes no apostrophe before text such as =1+1 or 007.
+---@field compress? boolean npz: deflates each array.
+---@field symmetry? "general"|"symmetric"|"skew-symmetric"|"hermitian" mtx: writes one triangle.
+---@field pattern? boolean mtx: leaves out the values of a Sparse.
 
 local c_load_options = native.ctype("tops_load_options")
 
@@ -49,7 +77,12 @@ local function common_load_options(given)
   return common
 end
 
----Reads a file, which may be compressed, or standard input for "-".
+---Reads a file, which may be compressed, or standard input for "-". The formats are safetensors,
+---npy, npz, csv, tsv, jsonl, mtx, edges, ptb, conllu, newick and lines.
+---```lua
+---T.save("ratings.csv", { user = { 7, 8 } })
+---T.load("ratings.csv") --> { user = { 7, 8 } }, { "user" }
+---```
 ---@param path string
 ---@param options? tensorops.LoadOptions
 ---@return any value
@@ -64,8 +97,13 @@ local DEFAULT_CHUNK_ROWS = 100000
 
 ---Iterates over a csv, tsv or jsonl file, giving what T.load would for so many `rows` at a time.
 ---Every chunk has the same columns, with the same types.
+---```lua
+---T.save("ratings.csv", { user = { 7, 8, 9 } })
+---local next_chunk = T.chunks("ratings.csv", { rows = 2 })
+---next_chunk().user --> { 7, 8 }
+---```
 ---@param path string
----@param options? table Those of T.load, and `rows`, which is 100,000 by default.
+---@param options? tensorops.ChunkOptions
 ---@return fun(): tensorops.Columns?, string[]?
 function T.chunks(path, options)
   local format, given, name =
@@ -78,9 +116,13 @@ function T.chunks(path, options)
 end
 
 ---Writes a value to a file, which is replaced whole or not at all, or to standard output for "-".
+---```lua
+---T.save("batch.safetensors", T.ragged({ { 7, 8 }, { 9 } }))
+---T.load("batch.safetensors") --> { { 7, 8 }, { 9 } }
+---```
 ---@param path string
 ---@param value any
----@param options? { format?: string }
+---@param options? tensorops.SaveOptions
 function T.save(path, value, options)
   local format, given, name = prepare(path, options, { "format" }, "save_options")
   if not format.save then
