@@ -41,6 +41,7 @@ is_present() {
     libopenblas-dev) has_header openblas_config.h || has_header openblas/cblas.h ;;
     libzstd-dev) has_header zstd.h ;;
     zlib1g-dev) has_header zlib.h ;;
+    iproute2) command -v ip ;;
     lua-busted) luajit -e 'require("busted.runner")' ;;
     lua-check) command -v luacheck ;;
     python3-venv) python3 -c 'import ensurepip' ;;
@@ -87,6 +88,30 @@ install_with_pip() {
 install_with_micromamba() {
   is_present micromamba || die "micromamba is needed to install ${*:2} from conda-forge"
   micromamba create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}"
+}
+
+# PyPI's PyTorch cannot be imported without gigabytes of CUDA libraries. conda-forge builds one for
+# the CPU alone, which pip then finds in place.
+install_with_cpu_torch() {
+  local version
+  version=$(printf '%s\n' "${@:2}" | sed -n 's/^torch==//p')
+  install_with_micromamba "$1" python=3.12 pip "pytorch=$version=cpu_generic*" &&
+    "$1/bin/pip" install --quiet --root-user-action=ignore "${@:2}"
+}
+
+# Prints the Python that the specs compare with, and that the Python package is tested on.
+test_python() {
+  local packages prefix installer=cpu_torch
+  if [[ -n ${TENSOROPS_PYTHON:-} ]]; then
+    echo "$TENSOROPS_PYTHON"
+    return
+  fi
+  if has_gpu || ! is_present micromamba; then
+    installer=pip
+  fi
+  mapfile -t packages < <(grep -h '^[^#]' "$root"/{spec,python}/requirements.txt)
+  prefix=$(cached_prefix $installer "${packages[@]}") || return
+  echo "$prefix/bin/python"
 }
 
 has_gpu() {
