@@ -1,5 +1,6 @@
 -- What the annotations say of each public name, for the prompt's help and for docs/reference.
 local T = require("tensorops")
+local class = require("tensorops.class")
 local op_of = require("tensorops.entry").op_of
 local text = require("tensorops.reference.text")
 
@@ -51,11 +52,11 @@ end
 ---@param what any
 ---@return tensorops.Entry?
 function reference.find(what)
-  local name = type(what) == "string" and what or T.type(what)
+  local name, op = type(what) == "string" and what or class.name_of(what), op_of(what)
   if name then
     return find_by_name(name)
-  elseif op_of(what) then
-    local defined = debug.getinfo(op_of(what), "S")
+  elseif op then
+    local defined = debug.getinfo(op, "S")
     return having("place", defined.source .. ":" .. defined.linedefined)[1]
   end
   return reference.select(function(entry)
