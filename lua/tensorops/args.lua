@@ -12,7 +12,7 @@ local C, fail, phrase = native.C, entry.fail, class.phrase
 local args = {}
 
 ---"cpu", "cuda", or a CUDA device by its number, such as "cuda:1".
----@alias tensorops.Device string
+---@alias tensorops.Device "cpu"|"cuda"|string
 ---The size of each axis. One number stands for one axis.
 ---@alias tensorops.Shape integer[]|integer
 ---An axis, from 0, by position or as an option. A negative one counts from the last.

@@ -88,8 +88,10 @@ local Elementwise = {}
 ---```lua
 ---T.tensor({ 7, -7 }):floordiv(2) --> { 3, -4 }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:floordiv(other)
   return binary(C.TOPS_FLOORDIV, self, other)
 end
@@ -98,8 +100,10 @@ end
 ---```lua
 ---T.tensor({ 1, 5 }):minimum(3) --> { 1, 3 }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:minimum(other)
   return binary(C.TOPS_MINIMUM, self, other)
 end
@@ -108,8 +112,10 @@ end
 ---```lua
 ---T.tensor({ 1, 5 }):maximum({ 2, 4 }) --> { 2, 5 }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:maximum(other)
   return binary(C.TOPS_MAXIMUM, self, other)
 end
@@ -118,8 +124,10 @@ end
 ---```lua
 ---T.tensor({ 1, 2 }):eq(2) --> { false, true }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:eq(other)
   return binary(C.TOPS_EQ, self, other)
 end
@@ -128,8 +136,10 @@ end
 ---```lua
 ---T.tensor({ 1, 2 }):ne(2) --> { true, false }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:ne(other)
   return binary(C.TOPS_NE, self, other)
 end
@@ -138,8 +148,10 @@ end
 ---```lua
 ---T.tensor({ 1, 2 }):lt(2) --> { true, false }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:lt(other)
   return binary(C.TOPS_LT, self, other)
 end
@@ -148,8 +160,10 @@ end
 ---```lua
 ---T.tensor({ 2, 3 }):le(2) --> { true, false }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:le(other)
   return binary(C.TOPS_LE, self, other)
 end
@@ -158,8 +172,10 @@ end
 ---```lua
 ---T.ragged({ { 1, 5 }, { 3 } }):gt(2) --> { { false, true }, { true } }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:gt(other)
   return binary(C.TOPS_GT, self, other)
 end
@@ -168,8 +184,10 @@ end
 ---```lua
 ---T.tensor({ 1, 2 }):ge(2) --> { false, true }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:ge(other)
   return binary(C.TOPS_GE, self, other)
 end
@@ -178,8 +196,10 @@ end
 ---```lua
 ---T.tensor({ true, true }):logical_and({ true, false }) --> { true, false }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:logical_and(other)
   return binary(C.TOPS_LOGICAL_AND, self, other)
 end
@@ -188,8 +208,10 @@ end
 ---```lua
 ---T.tensor({ false, false }):logical_or({ true, false }) --> { true, false }
 ---```
+---@generic Self
+---@param self Self
 ---@param other tensorops.Operand
----@return self
+---@return Self
 function Elementwise:logical_or(other)
   return binary(C.TOPS_LOGICAL_OR, self, other)
 end
@@ -198,7 +220,9 @@ end
 ---```lua
 ---T.tensor({ 0, 3 }):logical_not() --> { true, false }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:logical_not()
   return unary(C.TOPS_LOGICAL_NOT, self)
 end
@@ -207,7 +231,9 @@ end
 ---```lua
 ---T.tensor({ 1, 0 / 0 }):isnan() --> { false, true }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:isnan()
   return unary(C.TOPS_ISNAN, self)
 end
@@ -216,7 +242,9 @@ end
 ---```lua
 ---T.tensor({ -2, 3 }):abs() --> { 2, 3 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:abs()
   return unary(C.TOPS_ABS, self)
 end
@@ -225,7 +253,9 @@ end
 ---```lua
 ---T.tensor({ 1.7, -1.2 }):floor() --> { 1, -2 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:floor()
   return unary(C.TOPS_FLOOR, self)
 end
@@ -234,7 +264,9 @@ end
 ---```lua
 ---T.tensor({ 1.5, 2.5, 2.6 }):round() --> { 2, 2, 3 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:round()
   return unary(C.TOPS_ROUND, self)
 end
@@ -243,7 +275,9 @@ end
 ---```lua
 ---T.tensor({ 1, 2i }):real() --> { 1, 0 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:real()
   return unary(C.TOPS_REAL, self)
 end
@@ -252,7 +286,9 @@ end
 ---```lua
 ---T.tensor({ 1, 2i }):imag() --> { 0, 2 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:imag()
   return unary(C.TOPS_IMAG, self)
 end
@@ -261,7 +297,9 @@ end
 ---```lua
 ---T.tensor({ 2i }):conj():imag() --> { -2 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:conj()
   return unary(C.TOPS_CONJ, self)
 end
@@ -270,7 +308,9 @@ end
 ---```lua
 ---T.tensor({ -2, 3 }):relu() --> { 0, 3 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:relu()
   return unary(C.TOPS_RELU, self)
 end
@@ -279,7 +319,9 @@ end
 ---```lua
 ---T.tensor({ 4, 9 }):sqrt() --> { 2, 3 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:sqrt()
   return unary(C.TOPS_SQRT, self)
 end
@@ -288,7 +330,9 @@ end
 ---```lua
 ---T.tensor({ 0, -math.huge }):exp() --> { 1, 0 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:exp()
   return unary(C.TOPS_EXP, self)
 end
@@ -297,7 +341,9 @@ end
 ---```lua
 ---T.tensor({ 1, 0 }):log() --> { 0, -math.huge }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:log()
   return unary(C.TOPS_LOG, self)
 end
@@ -306,7 +352,9 @@ end
 ---```lua
 ---T.tensor({ 0, 1e-20 }):log1p() --> { 0, 1e-20 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:log1p()
   return unary(C.TOPS_LOG1P, self)
 end
@@ -315,7 +363,9 @@ end
 ---```lua
 ---T.tensor({ 0, math.huge }):tanh() --> { 0, 1 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:tanh()
   return unary(C.TOPS_TANH, self)
 end
@@ -324,7 +374,9 @@ end
 ---```lua
 ---T.tensor({ 0, math.huge }):sigmoid() --> { 0.5, 1 }
 ---```
----@return self
+---@generic Self
+---@param self Self
+---@return Self
 function Elementwise:sigmoid()
   return unary(C.TOPS_SIGMOID, self)
 end
@@ -335,9 +387,11 @@ local CLIP_NAMES, WHERE_NAMES = { "x", "low", "high" }, { "condition", "a", "b" 
 ---```lua
 ---T.tensor({ -5, 0.5, 5 }):clip(0, 1) --> { 0, 0.5, 1 }
 ---```
+---@generic Self
+---@param self Self
 ---@param low? tensorops.Operand
 ---@param high? tensorops.Operand
----@return self
+---@return Self
 function Elementwise:clip(low, high)
   if low == nil and high == nil then
     entry.fail("needs low, high or both, as in x:clip(0, 1) or x:clip(nil, 1)")

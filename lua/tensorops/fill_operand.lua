@@ -8,7 +8,7 @@ local scalar = require("tensorops.scalar")
 local ragged, tensor = classes.ragged, classes.tensor
 
 ---Numbers, alone or in tables, adopt the dtype of the tensors that they meet.
----@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|table
+---@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|any[]
 
 ---@param slot any
 ---@param value any

@@ -13,7 +13,7 @@ local C, c_operand_pair = native.C, native.ctype("tops_operand[2]")
 local operands = {}
 
 ---A tensor, or nested Lua tables to make one of.
----@alias tensorops.TensorLike tensorops.Tensor|table
+---@alias tensorops.TensorLike tensorops.Tensor|any[]
 
 ---Anything with a `device`, which is where the tables among an op's operands go.
 ---@alias tensorops.Home { device: tensorops.Device, dtype?: tensorops.Dtype }

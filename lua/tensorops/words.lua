@@ -38,7 +38,7 @@ function words.count(count, noun)
 end
 
 ---"[2, 3]".
----@param sizes integer[]
+---@param sizes (integer|string)[]
 ---@return string
 function words.shape(sizes)
   local texts = {}

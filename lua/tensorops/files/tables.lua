@@ -15,6 +15,7 @@ local words = require("tensorops.words")
 
 local C, tensor, ragged = native.C, classes.tensor, classes.ragged
 
+---The columns of a table, by name.
 ---@alias tensorops.Columns table<string, tensorops.Tensor|tensorops.Strings|tensorops.Ragged>
 
 local tables = {}

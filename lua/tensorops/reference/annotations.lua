@@ -29,7 +29,7 @@ local types = require("tensorops.reference.types")
 
 ---@generic V
 ---@param list V[]
----@param item V
+---@param item V?
 local function append(list, item)
   list[#list + 1] = item
 end
@@ -55,7 +55,7 @@ end
 ---@type table<string, fun(into: tensorops.Declaration, text: string)>
 local TAGS = {
   param = function(into, text)
-    append(into.parameters, named_item(text))
+    append(into.parameters, not text:find("^self ") and named_item(text) or nil)
   end,
   field = function(into, text)
     append(into.fields, named_item(text))

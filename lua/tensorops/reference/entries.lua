@@ -143,7 +143,7 @@ end
 ---@param entry tensorops.Entry
 ---@param parameters tensorops.Item[]
 ---@param results tensorops.Item[]
----@param owner string The class that the type `self` stands for.
+---@param owner string The class that the type `Self` stands for.
 local function add_call(entry, parameters, results, owner)
   for _, parameter in ipairs(parameters) do
     if parameter.name ~= "options" or parameter.text ~= "" then
@@ -153,7 +153,7 @@ local function add_call(entry, parameters, results, owner)
   end
   local result_types = {}
   for i, result in ipairs(results) do
-    result_types[i] = result.type == "self" and owner or result.type
+    result_types[i] = result.type == "Self" and owner or result.type
     add_result(entry, { name = result.name, type = result_types[i], text = result.text })
   end
   entry.returns = is_value_type(declared[result_types[1]]) and shown(result_types[1]) or nil

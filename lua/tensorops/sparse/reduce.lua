@@ -26,9 +26,10 @@ end
 ---local s = T.sparse.diag({ 5, 6 })
 ---s:sum(), s:sum(1) --> 11, { 5, 6 }
 ---```
----@param axis? tensorops.ReduceAxis Without one, all the elements add up to a Lua value.
+---@param axis tensorops.ReduceAxis Without one, all the elements add up to a Lua value.
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Sparse:sum(axis, options)
   axis, options = args.positional("axis", axis, options, { "axis", "keepdims" })
   local keepdims = args.boolean(options.keepdims, "keepdims")

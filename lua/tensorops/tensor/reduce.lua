@@ -60,9 +60,10 @@ end
 ---local x = T.tensor({ { 1, 2 }, { 3, 4 } })
 ---x:sum(), x:sum(0) --> 10, { 4, 6 }
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:sum(axis, options)
   return reduce(self, C.TOPS_SUM, axis, options)
 end
@@ -71,9 +72,10 @@ end
 ---```lua
 ---T.tensor({ { 1, 2 }, { 3, 4 } }):mean(1, { keepdims = true }) --> { { 1.5 }, { 3.5 } }
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:mean(axis, options)
   return reduce(self, C.TOPS_MEAN, axis, options)
 end
@@ -82,9 +84,10 @@ end
 ---```lua
 ---T.tensor({ 4, 2, 9 }):min() --> 2
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:min(axis, options)
   return reduce(self, C.TOPS_MIN, axis, options)
 end
@@ -93,9 +96,10 @@ end
 ---```lua
 ---T.tensor({ { 1, 8 }, { 3, 4 } }):max(0) --> { 3, 8 }
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:max(axis, options)
   return reduce(self, C.TOPS_MAX, axis, options)
 end
@@ -104,9 +108,10 @@ end
 ---```lua
 ---T.tensor({ 4, 2, 9 }):argmin() --> 1
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): integer
 function Tensor:argmin(axis, options)
   return reduce(self, C.TOPS_ARGMIN, axis, options)
 end
@@ -115,9 +120,10 @@ end
 ---```lua
 ---T.tensor({ { 1, 8 }, { 4, 3 } }):argmax(1) --> { 1, 0 }
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): integer
 function Tensor:argmax(axis, options)
   return reduce(self, C.TOPS_ARGMAX, axis, options)
 end
@@ -126,9 +132,10 @@ end
 ---```lua
 ---T.tensor({ 0, 3 }):any() --> true
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): boolean
 function Tensor:any(axis, options)
   return reduce(self, C.TOPS_ANY, axis, options)
 end
@@ -137,9 +144,10 @@ end
 ---```lua
 ---T.tensor({ 0, 3 }):all() --> false
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): boolean
 function Tensor:all(axis, options)
   return reduce(self, C.TOPS_ALL, axis, options)
 end
@@ -148,9 +156,10 @@ end
 ---```lua
 ---T.tensor({ 3, 4 }):norm() --> 5
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:norm(axis, options)
   return reduce(self, C.TOPS_NORM, axis, options)
 end
@@ -159,9 +168,10 @@ end
 ---```lua
 ---T.tensor({ 1000, 0 }):logsumexp() --> 1000
 ---```
----@param axis? tensorops.ReduceAxis
+---@param axis tensorops.ReduceAxis
 ---@param options? tensorops.ReduceOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:logsumexp(axis, options)
   return reduce(self, C.TOPS_LOGSUMEXP, axis, options)
 end
@@ -170,9 +180,10 @@ end
 ---```lua
 ---T.tensor({ 1, 3, 5 }):std({ ddof = 1 }) --> 2
 ---```
----@param axis? integer|tensorops.StdOptions Without one, the result is a Lua number.
+---@param axis integer|tensorops.StdOptions Without one, the result is a Lua number.
 ---@param options? tensorops.StdOptions
----@return any
+---@return tensorops.Tensor
+---@overload fun(self): number
 function Tensor:std(axis, options)
   axis, options = args.positional("axis", axis, options, STD_OPTIONS)
   return reduce_by(C.tops_tensor_std, self, args.count(options.ddof, "ddof", 0), axis, options)
