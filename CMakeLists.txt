@@ -17,6 +17,9 @@ file(GLOB public_headers CONFIGURE_DEPENDS core/tensorops/*.h)
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
 file(GLOB cuda_sources CONFIGURE_DEPENDS core/cuda/*.cu)
 
+set(c_warnings -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla
+  $<$<BOOL:${TENSOROPS_WERROR}>:-Werror>)
+
 add_library(tensorops SHARED ${core_sources})
 tensorops_embed_declarations(tensorops ${PROJECT_SOURCE_DIR}/core/tensorops.h ${public_headers})
 set_target_properties(tensorops PROPERTIES
@@ -27,8 +30,7 @@ target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT
 # Nothing reads errno or a trap after arithmetic, and keeping them would stop loops vectorising.
 target_compile_options(tensorops PRIVATE
   -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
-  -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla
-  $<$<BOOL:${TENSOROPS_WERROR}>:-Werror>)
+  ${c_warnings})
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive m ${CMAKE_DL_LIBS})
 target_link_libraries(tensorops PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY} ${JANSSON_LIBRARY})
 # OpenMP's threads outlive dlclose, so the code that they run must stay mapped.
@@ -42,6 +44,11 @@ endif()
 
 if(TENSOROPS_CUDA AND cuda_sources)
   include(cmake/Cuda.cmake)
+endif()
+
+# The Python package has no command, and so needs neither libedit nor LuaJIT's headers.
+if(NOT SKBUILD)
+  include(cmake/Command.cmake)
 endif()
 
 install(TARGETS tensorops)

@@ -57,18 +57,66 @@ describe("the tensorops command", function()
     end
   end)
 
-  it("names a missing script", function()
-    local result = run({ path("absent.lua") })
-    assert.equal(1, result.status)
-    assert.matches("absent.lua", result.err, 1, true)
+  it("names none of its own lines, even after a tail call", function()
+    local result = run({ "-e", "return error('no')" })
+    assert.same({ status = 1, out = "", err = "tensorops: no\n" }, result)
+  end)
+
+  it("names a script or a file that is missing, or is a folder", function()
+    os.execute("mkdir " .. support.shell_quote(path("folder.csv")))
+    for _, name in ipairs({ path("absent.csv"), path("folder.csv") }) do
+      local commands = { { name }, { "show", name }, { "convert", name, path("a.npz") } }
+      for _, arguments in ipairs(commands) do
+        local result = run(arguments)
+        assert.equal(1, result.status)
+        assert.matches(name:match("[^/]*$"), result.err, 1, true)
+      end
+    end
+  end)
+
+  describe("whose output cannot be written", function()
+    -- Gives what the command reported, and then its status.
+    local function ending(before, arguments, after)
+      local line = "exec 3>&1; { %s echo 1 | bin/tensorops %s 2>&3; echo $? >&3; } %s"
+      local pipe = assert(io.popen(line:format(before, arguments, after)))
+      local report = pipe:read("*a")
+      pipe:close()
+      return report
+    end
+
+    for how, before in pairs({ heeded = "", ignored = "trap '' PIPE;" }) do
+      it("ends quietly at a closed pipe, if its parent " .. how .. " those", function()
+        local file, gate = support.shell_quote(path("a.npy")), support.shell_quote(path("gate"))
+        T.save(path("a.npy"), T.arange(3))
+        os.execute("mkfifo " .. gate)
+        -- The command starts only once the reader has gone.
+        local wait, close =
+          ("read -r _ <%s;"):format(gate), ("| { exec <&-; echo >%s; }"):format(gate)
+        for _, arguments in ipairs({
+          "-e 'while true do print(1) end'",
+          "show " .. file,
+          "convert --to npy " .. file .. " -",
+          "info",
+          "",
+        }) do
+          assert.equal("141\n", ending(before .. wait, arguments, close))
+        end
+      end)
+    end
+
+    it("fails on a full disk", function()
+      for _, arguments in ipairs({ "-e 'print(1)'", "-e 'print((1 .. 2):rep(1e5))'", "info" }) do
+        assert.matches("^tensorops: cannot write .*\n1\n$", ending("", arguments, ">/dev/full"))
+      end
+    end)
   end)
 
   it("answers wrong usage with the usage and status 2", function()
-    for _, arguments in ipairs({ {}, { "--fast" }, { "inof" }, { "-e" }, { "info", "more" } }) do
+    for _, arguments in ipairs({ { "--fast" }, { "inof" }, { "-e" }, { "info", "more" } }) do
       local result = run(arguments)
       assert.same({ 2, "" }, { result.status, result.out })
       assert.matches("usage: tensorops", result.err, 1, true)
-      assert.matches(arguments[1] or "script", result.err:match("[^\n]*"), 1, true)
+      assert.matches(arguments[1], result.err:match("[^\n]*"), 1, true)
     end
   end)
 
@@ -84,6 +132,7 @@ describe("the tensorops command", function()
     local result = run({ "info" })
     assert.equal(0, result.status)
     assert.matches("\nthreads +%d+\n", result.out)
+    assert.matches("^tensorops +" .. T.version .. "\nLua +LuaJIT", result.out)
     for _, device in ipairs(T.devices()) do
       assert.matches("\n" .. device .. " +%S", result.out)
     end

@@ -7,7 +7,8 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tensorops
 build_dir=$(readlink -m "${TENSOROPS_BUILD_DIR:-$root/build${TENSOROPS_SANITIZE:+-sanitize}}")
 # shellcheck disable=SC2034 # for the tools that source this
-build_packages=(build-essential cmake libarchive-dev libjansson-dev libopenblas-dev libzstd-dev zlib1g-dev luajit)
+build_packages=(build-essential cmake luajit libluajit-5.1-dev libarchive-dev libedit-dev
+  libjansson-dev libopenblas-dev libzstd-dev zlib1g-dev)
 
 say() {
   printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -36,6 +37,8 @@ is_present() {
     build-essential) command -v make && command -v c++ && has_header omp.h ;;
     libarchive-dev) has_header archive.h ;;
     libclang-rt-dev) test -e "$(clang -print-libgcc-file-name --rtlib=compiler-rt)" ;;
+    libedit-dev) has_header histedit.h ;;
+    libluajit-5.1-dev) has_header luajit-2.1/luajit.h ;;
     libomp-dev) clang-tidy --checks='-*,misc-unused-parameters' /dev/null -- -x c -include omp.h ;;
     libjansson-dev) has_header jansson.h ;;
     libopenblas-dev) has_header openblas_config.h || has_header openblas/cblas.h ;;

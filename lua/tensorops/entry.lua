@@ -3,6 +3,8 @@
 local entry = {}
 
 local FOLDER = debug.getinfo(1, "S").source:match("^.*/")
+---How the sources of the library's own Lua code start.
+entry.FOLDER = FOLDER
 
 ---@type table<function, string>
 local names = setmetatable({}, { __mode = "k" })

@@ -5,7 +5,8 @@ local version = require("tensorops.version")
 local command = {}
 
 local USAGE = [[
-usage: tensorops SCRIPT [ARGS...]    run a Lua script; - is standard input
+usage: tensorops                     open the prompt
+       tensorops SCRIPT [ARGS...]    run a Lua script; - is standard input
        tensorops -e CODE [ARGS...]   run Lua code, with T = require "tensorops"
        tensorops show FILE           print what a file holds
        tensorops convert IN OUT      save what one file holds as another
@@ -86,7 +87,9 @@ end
 function command.run(arguments)
   local first, rest = arguments[1], table.move(arguments, 2, #arguments, 1, {})
   if first == nil then
-    return wrong_usage("name a script or a command")
+    return script.guarded(function()
+      return require("tensorops.prompt")()
+    end)
   elseif REPORTS[first] then
     if #rest > 0 then
       return wrong_usage(first .. " takes no arguments")

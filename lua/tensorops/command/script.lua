@@ -1,5 +1,6 @@
 -- Runs a user's code, and reports its errors by the user's own lines.
 local entry = require("tensorops.entry")
+local process = require("libtensorops_process")
 
 local script = {}
 
@@ -11,31 +12,45 @@ local MOST_FRAMES = 200
 ---@param problem any
 ---@return string
 local function with_callers(problem)
-  local lines = { "tensorops: " .. tostring(problem) }
+  local lines = { tostring(problem) }
   for level = 2, MOST_FRAMES do
     local frame = debug.getinfo(level, "Sl")
     if not frame or #lines > MOST_CALLERS then
       break
-    elseif frame.currentline > 0 and not entry.is_internal(frame) then
-      local place = frame.short_src .. ":" .. frame.currentline
-      if #lines > 1 or not lines[1]:find(place .. ":", 1, true) then
-        lines[#lines + 1] = "  from " .. place
-      end
+    end
+    local place = frame.short_src .. ":" .. frame.currentline
+    if entry.is_internal(frame) then
+      lines[1] = lines[1]:gsub("^" .. place:gsub("%p", "%%%0") .. ": ", "")
+    elseif frame.currentline > 0 and (#lines > 1 or not lines[1]:find(place .. ":", 1, true)) then
+      lines[#lines + 1] = "  from " .. place
     end
   end
   return table.concat(lines, "\n")
 end
 
----Runs a job, and reports its error if it raises one.
+---Runs a job, and gives the report of its error if it raises one.
 ---@param job function
+---@return string? report
+function script.attempt(job)
+  local succeeded, report = xpcall(job, with_callers)
+  return not succeeded and tostring(report) or nil
+end
+
+---Runs a job, and reports its error, or else that its output was lost.
+---@param job fun(): integer? It may give a status.
 ---@return integer status
 function script.guarded(job)
-  local succeeded, report = xpcall(job, with_callers)
-  if not succeeded then
-    io.stdout:flush()
-    io.stderr:write(tostring(report), "\n")
+  local status
+  local report = script.attempt(function()
+    status = job()
+  end)
+  if not process.flush() then
+    report = report or "cannot write all of the standard output"
   end
-  return succeeded and 0 or 1
+  if report then
+    io.stderr:write("tensorops: ", report, "\n")
+  end
+  return report and 1 or status or 0
 end
 
 ---Calls a loaded chunk with its arguments, which it also finds in `arg`.

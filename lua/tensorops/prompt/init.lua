@@ -1,0 +1,57 @@
+-- The prompt: reads statements from a terminal or a pipe, runs them, and prints their values.
+local Session = require("tensorops.prompt.session")
+local Statement = require("tensorops.prompt.statement")
+local process = require("libtensorops_process")
+
+local STDIN = 0
+
+---Where the lines come from, and what becomes of a failure.
+---@class tensorops.PromptInput
+---@field chunk_name fun(): string For the statement that starts with the next line.
+---@field read fun(earlier: string[]): string|false|nil false after Ctrl-C, and nil at the end.
+---@field goes_on fun(statement: tensorops.Statement): boolean Whether to read on without compiling.
+---@field run fun(text: string, job: fun(): string?) Runs a job, and shows the report that it gives.
+---@field status fun(): integer
+
+---Reads and runs one statement.
+---@param input tensorops.PromptInput
+---@param session tensorops.Session
+---@return boolean has_more
+local function take_statement(input, session)
+  local statement = Statement.new(input.chunk_name())
+  local topic, source, problem
+  repeat
+    local line = input.read(statement.lines)
+    if line == false or line == nil and #statement.lines == 0 then
+      return line == false
+    elseif line then
+      topic = #statement.lines == 0 and line:match("^%s*%?%s*(.-)%s*$")
+      statement:add(line)
+    end
+    if not (topic or line and input.goes_on(statement)) then
+      source, problem = statement:source(line == nil)
+    end
+  until topic or source or problem
+
+  input.run(statement:text(), function()
+    if topic then
+      return session:explain(topic)
+    end
+    return problem or session:run(source, statement.chunk_name)
+  end)
+  return true
+end
+
+---@return integer status
+local function run()
+  local session = Session.new()
+  local open = process.is_terminal(STDIN) and require("tensorops.prompt.keyboard")
+    or require("tensorops.prompt.pipe")
+  local input = open(session.scope)
+  while take_statement(input, session) do
+    io.stdout:flush()
+  end
+  return input.status()
+end
+
+return run

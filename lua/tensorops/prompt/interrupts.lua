@@ -1,0 +1,32 @@
+-- Lets Ctrl-C stop a statement, and nothing else.
+local entry = require("tensorops.entry")
+local process = require("libtensorops_process")
+local describe_function = require("jit.util").funcinfo
+
+local interrupts = {}
+
+---A compiled loop heeds no hook, so what the user writes or loads is left to the interpreter. The
+---library's loops all end, and are still compiled.
+---@param prototype any
+local function keep_interruptible(prototype)
+  if not entry.is_internal(describe_function(prototype)) then
+    jit.off(prototype)
+  end
+end
+
+function interrupts.catch()
+  process.catch_interrupts(entry.FOLDER)
+  jit.attach(keep_interruptible, "bc")
+end
+
+---Runs a job that raises no error.
+---@param job fun(): string?
+---@return string? report
+---@return boolean was_interrupted
+function interrupts.during(job)
+  process.arm()
+  local report = job()
+  return report, process.disarm()
+end
+
+return interrupts
