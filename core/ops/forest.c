@@ -21,6 +21,7 @@ static void forest_clear(void *self)
     tops_release(f->children);
     tops_release(f->members);
     tops_release(f->paths);
+    tops_release(f->patches);
 }
 
 const void *forest_keep(const forest_index *slot, void *index)

@@ -14,7 +14,7 @@ struct tops_forest {
     tops_tensor *ranks;    /* each node's position among its parent's children */
     tops_tensor *siblings; /* how many children its parent has; 1 for a root */
     tops_ragged *children;
-    forest_index members, paths;
+    forest_index members, paths, patches;
 };
 
 /* Indexes the forest of `nodes` nodes whose edges, in order, lead from parents[i] to children[i].

@@ -35,11 +35,9 @@ patch_weights patches_weights(const tops_forest *f, const tops_patch_options *op
 }
 
 /* These are the lists of ancestors, turned round. */
-tops_status patches_list_members(const tops_forest *f, int64_t distance, tops_ragged **out,
-                                 tops_error *err)
+static tops_status list_descendants(const tops_forest *f, int64_t distance, tops_ragged **out,
+                                    tops_error *err)
 {
-    if (distance == 1)
-        return SHARE(out, f->children);
     processor *on = f->parents->on;
     tops_dtype dtype = f->parents->dtype;
     OWNED tops_tensor *counts = NULL, *ancestors = NULL, *nodes = NULL, *members = NULL;
@@ -52,6 +50,37 @@ tops_status patches_list_members(const tops_forest *f, int64_t distance, tops_ra
     TRY(offsets_step_ids(upward, dtype, &nodes, err));
     TRY(offsets_group(ancestors, nodes, upward->count, &downward, &members, err));
     return ragged_new(members, &downward, 1, out, err);
+}
+
+/* A model uses one depth, so the forest keeps the lists of the first, unless they outweigh it. */
+enum { MOST_KEPT_A_NODE = 8 };
+
+typedef struct {
+    object header;
+    int64_t distance;
+    tops_ragged *members;
+} kept_patches;
+
+static void kept_patches_clear(void *self)
+{
+    tops_release(((kept_patches *)self)->members);
+}
+
+tops_status patches_list_members(const tops_forest *f, int64_t distance, tops_ragged **out,
+                                 tops_error *err)
+{
+    if (distance == 1)
+        return SHARE(out, f->children);
+    const kept_patches *kept = atomic_load(&f->patches);
+    if (kept && kept->distance == distance)
+        return SHARE(out, kept->members);
+    OWNED kept_patches *found = NULL;
+    TRY(object_new(sizeof *found, kept_patches_clear, &found, err));
+    found->distance = distance;
+    TRY(list_descendants(f, distance, &found->members, err));
+    if (found->members->values->count <= MOST_KEPT_A_NODE * f->parents->count)
+        forest_keep(&f->patches, found);
+    return SHARE(out, found->members);
 }
 
 tops_status tops_forest_tree2col(const tops_forest *f, const tops_tensor *x,

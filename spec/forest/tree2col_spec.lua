@@ -22,6 +22,14 @@ describe("tree2col", function()
       return T.zeros(shape, { dtype = dtype, device = device })
     end
 
+    it("gives each depth its own patches, in whatever order one forest is asked", function()
+      local chain, x = T.tree.from_parents(tensor({ -1, 0, 1, 2 })), zeros({ 4, 1 }) + 1
+      for _, depth in ipairs({ 4, 3, 4, 2, 3 }) do
+        -- The top weights are 1, (depth - 1) / depth and so on.
+        assert.near((depth + 1) / 2, chain:tree2col(x, { depth = depth })[0][0][2], 1e-12)
+      end
+    end)
+
     for _, row in ipairs(WORKED) do
       local options, weights =
         { weights = row[1], depth = row[2] }, array.joined({ 0, 0, 1 }, row[3])
