@@ -20,7 +20,7 @@
 #include "primitives/trees.h"
 
 /* Raise this with any change to the table or to a job. */
-enum { BACKEND_VERSION = 3 };
+enum { BACKEND_VERSION = 4 };
 
 /* Each name has a `name_job` under primitives/, and a function in every backend. */
 #define BACKEND_PRIMITIVES(X)                                                                      \
@@ -93,6 +93,13 @@ struct backend_table {
                           tops_error *err);
     tops_status (*download)(processor *on, void *host, const void *src, int64_t bytes,
                             tops_error *err);
+
+    /* For sharing a GPU with other libraries; NULL on the CPU. `order_streams` makes the later work
+     * of `then` wait for what `first` holds now. `synchronize_all` waits for their streams too. */
+    void *(*stream)(processor *on);
+    bool (*is_idle)(processor *on);
+    tops_status (*order_streams)(processor *on, void *first, void *then, tops_error *err);
+    tops_status (*synchronize_all)(processor *on, tops_error *err);
 
 #define BACKEND_MEMBER(name)                                                                       \
     tops_status (*(name))(processor * on, const name##_job *job, tops_error *err);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_CUDA_DEVICES = 64, MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024 };
 
 static processor cpu = {.backend = &cpu_backend, .id = TOPS_CPU, .name = "cpu"};
 static char cuda_library[PATH_MAX];

@@ -4,6 +4,8 @@
 
 #include "backend.h"
 
+enum { MAX_CUDA_DEVICES = 64 };
+
 processor *processor_cpu(void);
 
 /* Opens the device on first use, loading the CUDA library if it is the first of its kind. */

@@ -44,6 +44,8 @@ extern "C" {
 #include "tensorops/sparse_algebra.h"
 #include "tensorops/tables.h"
 
+#include "tensorops/exchange.h"
+
 #ifdef __cplusplus
 }
 #endif

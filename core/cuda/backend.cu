@@ -69,6 +69,36 @@ tops_status synchronize(processor *on, tops_error *err)
     return cuda_status(cudaStreamSynchronize(state_of(on).stream), err);
 }
 
+void *stream(processor *on)
+{
+    return state_of(on).stream;
+}
+
+bool is_idle(processor *on)
+{
+    bool idle = cudaStreamQuery(state_of(on).stream) == cudaSuccess;
+    (void)cudaGetLastError();
+    return idle;
+}
+
+tops_status order_streams(processor *on, void *first, void *then, tops_error *err)
+{
+    cudaEvent_t reached;
+    CUDA_TRY(cudaSetDevice(on->id));
+    CUDA_TRY(cudaEventCreateWithFlags(&reached, cudaEventDisableTiming));
+    cudaError_t result = cudaEventRecord(reached, static_cast<cudaStream_t>(first));
+    if (result == cudaSuccess)
+        result = cudaStreamWaitEvent(static_cast<cudaStream_t>(then), reached);
+    (void)cudaEventDestroy(reached); /* CUDA keeps it for as long as the wait needs it */
+    return cuda_status(result, err);
+}
+
+tops_status synchronize_all(processor *on, tops_error *err)
+{
+    CUDA_TRY(cudaSetDevice(on->id));
+    return cuda_status(cudaDeviceSynchronize(), err);
+}
+
 template <cudaMemcpyKind direction>
 tops_status transfer(processor *on, void *dst, const void *src, int64_t bytes, tops_error *err)
 {
@@ -116,4 +146,6 @@ const backend_table tops_cuda_backend = {BACKEND_VERSION, count_devices,
                                          open_device,     synchronize,
                                          allocate,        release,
                                          cached_bytes,    transfer<cudaMemcpyHostToDevice>,
-                                         cuda_download,   BACKEND_PRIMITIVES(ENTRY)};
+                                         cuda_download,   stream,
+                                         is_idle,         order_streams,
+                                         synchronize_all, BACKEND_PRIMITIVES(ENTRY)};

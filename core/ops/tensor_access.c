@@ -3,8 +3,9 @@
 
 static tops_status check_writable(const tops_tensor *x, tops_error *err)
 {
-    REQUIRE(!x->read_only, "this tensor is read-only, since a structure depends on it; "
-                           "write to a :clone()");
+    REQUIRE(!x->read_only,
+            "this tensor is read-only, since a structure or another library depends on it; "
+            "write to a :clone()");
     return TOPS_OK;
 }
 

@@ -22,17 +22,16 @@ tops_status strings_new(int64_t count, int64_t bytes, tops_strings **out, tops_e
 
 static inline void strings_place(tops_strings *s, int64_t position, tops_text text)
 {
-    int64_t *offsets = (int64_t *)s->offsets->data;
+    int64_t *bounds = (int64_t *)s->offsets->data;
     if (text.size > 0)
-        memcpy(s->bytes->data + offsets[position], text.bytes, text.size);
-    offsets[position + 1] = offsets[position] + text.size;
+        memcpy(s->bytes->data + bounds[position], text.bytes, text.size);
+    bounds[position + 1] = bounds[position] + text.size;
 }
 
 static inline tops_text strings_at(const tops_strings *s, int64_t position)
 {
-    const int64_t *offsets = (const int64_t *)s->offsets->data;
-    return (tops_text){s->bytes->data + offsets[position],
-                       offsets[position + 1] - offsets[position]};
+    const int64_t *bounds = (const int64_t *)s->offsets->data;
+    return (tops_text){s->bytes->data + bounds[position], bounds[position + 1] - bounds[position]};
 }
 
 #endif

@@ -39,6 +39,7 @@ function call.attempt(c_function, ...)
   local status = c_function(call.append(failure, ...))
   if status == C.TOPS_OUT_OF_MEMORY then
     collector.collect()
+    C.tops_exchange_settle(true, failure)
     status = c_function(call.append(failure, ...))
   end
   return status ~= C.TOPS_OK and native.string(failure.message) or nil
