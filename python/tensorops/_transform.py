@@ -1,0 +1,98 @@
+"""A Lua script as a Python function."""
+
+import itertools
+import os
+import weakref
+from pathlib import Path
+from typing import Any, Literal
+
+from tensorops import _results
+from tensorops._arguments import Arguments
+from tensorops._borrower import Borrower
+from tensorops._state import State, process
+from tensorops._streams import Streams
+
+_ids = itertools.count()
+# The ids of transforms that are gone. A finalizer can run anywhere, so it must not enter Lua.
+_dropped: list[int] = []
+
+
+class Transform:
+    """Wraps a script that returns a function, and converts that function's arguments and results.
+
+    The script is read now, and run at the first call in each process. `output` names the library
+    whose arrays come back.
+    """
+
+    __module__ = "tensorops"
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        source: str | None = None,
+        output: Literal["numpy", "torch", "arrow"] = "numpy",
+    ) -> None:
+        if output not in _results.BY_OUTPUT:
+            raise ValueError(f'output must be "numpy", "torch" or "arrow", got {output!r}')
+        if path is not None and source is None:
+            self.__setstate__((os.fsdecode(path), Path(path).read_bytes(), output))
+        elif path is None and isinstance(source, str):
+            self.__setstate__(("source", source.encode(), output))
+        else:
+            raise TypeError("give either the path of a script, or its text as source=")
+
+    def __getstate__(self) -> tuple[str, bytes, str]:
+        return self._name, self._source, self._output
+
+    def __setstate__(self, script: tuple[str, bytes, str]) -> None:
+        self._name, self._source, self._output = script
+        self._id = next(_ids)
+        weakref.finalize(self, _dropped.append, self._id)
+
+    def __repr__(self) -> str:
+        return f"<tensorops.Transform of {self._name}, output={self._output!r}>"
+
+    def __call__(self, *arguments: object) -> Any:
+        """Calls the script's function. Several results come as a tuple, and none as None."""
+        with process.lock:
+            if process.is_in_call:
+                raise RuntimeError("a Transform cannot be called while this thread is inside one")
+            if process.state is None:
+                process.state = State()
+            try:
+                process.is_in_call = True
+                results = self._call(process.state, arguments)
+            finally:
+                process.is_in_call = False
+        return tuple(results) if len(results) > 1 else results[0] if results else None
+
+    def _call(self, state: State, arguments: tuple[object, ...]) -> Any:
+        streams = Streams(state, state.scripts.get(self._id, set()))
+        try:
+            _forget_dropped(state)
+            if self._id not in state.scripts:
+                state.ask("load", self._id, self._source, os.fsencode(self._name))
+                state.scripts[self._id] = streams.gpus
+            streams.start()
+            borrower = Borrower(state, streams)
+            sent = Arguments(borrower)
+            sent.add_all(arguments)
+            borrower.send_scalars(keep_few=True)
+            output, tags = self._output.encode(), bytes(sent.tags)
+            reply = state.ask("run", self._id, output, len(arguments), tags, *borrower.scalars)
+            return _results.BY_OUTPUT[self._output](state, streams, reply).read()
+        finally:
+            try:
+                streams.finish()
+            finally:
+                state.ask("finish", state.loans.end_call())
+                streams.restore_device()
+
+
+def _forget_dropped(state: State) -> None:
+    while _dropped:
+        script = _dropped.pop()
+        if state.scripts.pop(script, None) is not None:
+            state.ask("forget", script)
+            state.loans.note_unknown()  # it may have kept its arguments
