@@ -5,7 +5,7 @@ source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/common.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-unset LUA_PATH LUA_CPATH TENSOROPS_CUDA
+unset LUA_PATH LUA_CPATH
 export TMPDIR=$scratch
 use_ccache "$scratch"
 
