@@ -47,6 +47,7 @@ require("tensorops.tree_index.search")
 require("tensorops.text.strings")
 require("tensorops.text.vocab")
 require("tensorops.files.load_save")
+require("tensorops.pictures.show")
 
 ---Copies a table of functions, making each one public and any other name an error.
 ---@param namespace table<string, any>

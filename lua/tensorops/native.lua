@@ -44,6 +44,14 @@ local native = {
   copy = ffi.copy,
 }
 
+---Declares functions of the system's C library, and gives that library.
+---@param declarations string
+---@return any
+function native.system(declarations)
+  ffi.cdef(declarations)
+  return ffi.C
+end
+
 local words = ffi.typeof("const int32_t *")
 local HIGH_WORD = ffi.abi("le") and 1 or 0
 local NAN = 0 / 0

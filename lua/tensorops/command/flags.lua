@@ -4,7 +4,7 @@ local words = require("tensorops.words")
 local flags = {}
 
 -- To any other option, digits are text: missing=-999.0 is a spelling.
-local TAKES_NUMBER = { skip = true, max_unpacked = true }
+local TAKES_NUMBER = { skip = true, max_unpacked = true, level = true, tree = true }
 
 -- In {zip = string}, a word without quotes stands for itself, and not for nil.
 local BARE_WORDS = setmetatable({}, {

@@ -27,6 +27,7 @@ local FORMATS = {
   npz = require("tensorops.files.npz"),
   ptb = require("tensorops.files.ptb"),
   safetensors = require("tensorops.files.safetensors"),
+  svg = require("tensorops.files.svg"),
   tsv = require("tensorops.files.csv").tabs,
 }
 

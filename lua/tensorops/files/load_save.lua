@@ -30,7 +30,7 @@ local T = require("tensorops.namespace")
 ---@class tensorops.ChunkOptions: tensorops.ReadOptions
 ---@field rows? integer How many are in a chunk; 100,000 by default.
 
----@class tensorops.SaveOptions
+---@class tensorops.SaveOptions: tensorops.PictureOptions
 ---@field format? string By default what the extension names.
 ---@field columns? string[] csv, tsv, jsonl: which to write, in order.
 ---@field separator? string csv, tsv: any string that cannot be part of a number.
@@ -116,6 +116,7 @@ function T.chunks(path, options)
 end
 
 ---Writes a value to a file, which is replaced whole or not at all, or to standard output for "-".
+---The format svg saves the picture that T.show draws.
 ---```lua
 ---T.save("batch.safetensors", T.ragged({ { 7, 8 }, { 9 } }))
 ---T.load("batch.safetensors") --> { { 7, 8 }, { 9 } }

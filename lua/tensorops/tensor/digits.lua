@@ -24,6 +24,7 @@ PRECISIONS.complex64, PRECISIONS.complex128 = PRECISIONS.float32, PRECISIONS.flo
 local function is_finite(number)
   return math.abs(number) < math.huge
 end
+digits.is_finite = is_finite
 
 ---The fewest decimals with which a conversion, "e" or "f", writes a number so that it reads back.
 ---@param number number
