@@ -17,7 +17,8 @@ from bench import sweep
 from bench.families import FAMILIES
 from bench.inputs import Inputs
 from bench.measure import Method, measure
-from bench.report import Table, hardware, peer_versions
+from bench.peers import PEERS, load_peers
+from bench.report import Table, hardware, roll_call
 from bench.timing import copy_bandwidth
 from bench.worker import ROOT, Worker
 from bench.workload import Workload
@@ -31,6 +32,11 @@ def new_parser() -> argparse.ArgumentParser:
     add("--neighbours", action="store_true", help="also run nearby shapes and options")
     add("--sweep", type=int, metavar="N", help="run N random shapes of each family instead")
     add("--seed", type=int, default=0, help="of the sweep's shapes (default: 0)")
+    add(
+        "--peers",
+        metavar="A,B",
+        help=f"time only these, of {', '.join(PEERS['cpu'] | PEERS['cuda'])}",
+    )
     add("--no-peers", action="store_true", help="check our results, but time only ours")
     add("--check-whole", action="store_true", help="compare large results whole, not by a sample")
     add("--library", type=Path, action="append", metavar="DIR", help="a build; repeat to compare")
@@ -48,7 +54,8 @@ def choose(
 
     def matches(workload: Workload) -> bool:
         name = workload.name.partition(":")[0]
-        return any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])
+        is_named = any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])
+        return is_named and options.device in workload.devices
 
     if options.sweep:
         # Its cases share no inputs, so one process serves them all.
@@ -61,6 +68,14 @@ def choose(
             for family in FAMILIES
         ]
     return [workloads for workloads in chosen if workloads]
+
+
+def choose_peers(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[str]:
+    known = list(PEERS[options.device])
+    wanted = options.peers.split(",") if options.peers else known
+    for name in set(wanted).difference(known):
+        parser.error(f"{name} is no peer on {options.device}; choose from {', '.join(known)}")
+    return [] if options.no_peers else [name for name in known if name in wanted]
 
 
 def run_family(
@@ -104,8 +119,9 @@ def main() -> int:
 
     warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
     start = time.monotonic()
+    peers, missing = load_peers(choose_peers(parser, options), device)
     bandwidth = copy_bandwidth(device, options.runs)
-    method = Method(device, bandwidth, options.runs, not options.no_peers, options.check_whole)
+    method = Method(device, bandwidth, options.runs, peers, options.check_whole)
     print(f"{hardware(device)}; copy bandwidth {bandwidth / 1e9:,.1f} GB/s; scale {scale:g}.\n")
     table = Table(libraries)
     for workloads in families:
@@ -113,12 +129,12 @@ def main() -> int:
     table.finish()
     if options.sweep:
         print("", sweep.summary(table.rows, bandwidth, scale), sep="\n")
-    versions = ", ".join(f"{name} {version}" for name, version in peer_versions().items())
-    print(f"\n{versions}. The run took {time.monotonic() - start:.0f} s.")
+    print(f"\n{roll_call(peers, missing)}\n\nThe run took {time.monotonic() - start:.0f} s.")
 
     if options.json:
         run = {"hardware": hardware(device), "bandwidth": bandwidth, "scale": scale}
-        run |= {"versions": peer_versions(), "rows": [row.to_json() for row in table.rows]}
+        run |= {"versions": {peer.name: peer.version for peer in peers}, "missing": missing}
+        run |= {"rows": [row.to_json() for row in table.rows]}
         options.json.write_text(json.dumps(run, indent=2) + "\n")
     return 1 if any(row.ours is None for row in table.rows) else 0
 

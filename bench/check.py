@@ -67,7 +67,7 @@ class Expected:
 
     def _mostly_agree(self, found: torch.Tensor, wanted: torch.Tensor) -> bool:
         tolerance = self._case.tolerance if wanted.is_floating_point() else 0.0
-        differing = ~torch.isclose(found, wanted, rtol=tolerance, atol=tolerance)
+        differing = ~torch.isclose(found.to(wanted.dtype), wanted, rtol=tolerance, atol=tolerance)
         return bool(differing.sum() <= self._case.near_ties * wanted.numel())
 
     def _arranged(self, result: object) -> list[torch.Tensor]:

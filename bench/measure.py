@@ -2,19 +2,22 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 
-from bench.arrays import ArrayLibrary
 from bench.check import Expected
 from bench.inputs import Inputs
+from bench.peers.peer import Peer, describe
 from bench.report import Row
 from bench.timing import WARM_UPS, median_seconds
 from bench.worker import Worker
-from bench.workload import Case, Routes, Workload
+from bench.workload import Case, Workload
+
+Times = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Method:
     device: str
     bandwidth: float
     runs: int
-    peers: bool
+    peers: Sequence[Peer]
     check_whole: bool
 
 
@@ -31,7 +34,7 @@ def _noting(failures: list[str], what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # noqa: BLE001 - peers raise errors of every class
-        failures.append(f"{what}: {type(error).__name__}: {' '.join(str(error).split())[:400]}")
+        failures.append(f"{what}: {describe(error)}")
 
 
 def measure(
@@ -40,7 +43,7 @@ def measure(
     """Gives a row for each worker."""
     target = workload.cpu if method.device == "cpu" else workload.gpu
     rows = [Row(workload.name, str(worker.library), target) for worker in workers]
-    peers: dict[str, float] = {}
+    times: Times = {}
     failures: list[str] = []
     with _noting(failures, "set-up"):
         case = workload.build(inputs)
@@ -48,16 +51,22 @@ def measure(
         torch.cuda.empty_cache()
         for row, worker in zip(rows, workers, strict=True):
             row.call = case.call
-            row.floor = case.floor_bytes / method.bandwidth if case.floor_bytes else None
+            if case.floor_bytes:
+                row.floor = case.floor_bytes / (case.bandwidth or method.bandwidth)
             with _noting(row.failures, "tensorops"):
                 first, samples = worker.first_call(case, expected.strides)
                 expected.check_samples(samples)
-                times = worker.time(WARM_UPS + method.runs, case.calls)
-                row.first, row.ours = first, statistics.median(times[WARM_UPS:])
-        if method.peers:
-            _time_peers(case, expected, method, peers, failures)
+                runs = worker.time(WARM_UPS + method.runs, case.calls)
+                row.first, row.ours = first, statistics.median(runs[WARM_UPS:])
+        for peer in method.peers:
+            start = time.monotonic()
+            with _noting(failures, peer.name):
+                _time_peer(peer, case, expected, method, times, failures)
+            peer.release()
+            torch.cuda.empty_cache()
+            peer.seconds += time.monotonic() - start
     for row in rows:
-        row.peers = peers
+        row.peers = times
         row.failures += failures
     return rows
 
@@ -70,19 +79,19 @@ def _expect(case: Case, method: Method) -> Expected:
     raise RuntimeError(f"no route gave a result to check against: {'; '.join(failures)}")
 
 
-def _time_peers(
-    case: Case, expected: Expected, method: Method, peers: dict[str, float], failures: list[str]
+def _time_peer(
+    peer: Peer, case: Case, expected: Expected, method: Method, times: Times, failures: list[str]
 ) -> None:
-    def time_each(routes: Routes) -> None:
-        for name, call in routes.items():
-            with _noting(failures, name):
-                expected.check_result(call())
-                best = min(peers.values(), default=math.inf)
-                peers[name] = median_seconds(call, method.device, method.runs, case.calls, best)
+    for name, call in peer.routes(case).items():
+        with _noting(failures, name):
+            _check_route(peer, call, expected)
+            best = min(times.values(), default=math.inf)
+            times[name] = median_seconds(
+                call, method.device, method.runs, case.calls, best, peer.wait
+            )
 
-    time_each({f"PyTorch {name}": call for name, call in case.torch_routes.items()})
-    torch.cuda.empty_cache()
-    with _noting(failures, "array library"):
-        library = ArrayLibrary(method.device)
-        time_each(case.array_routes(library))
-        library.give_back_memory()
+
+def _check_route(peer: Peer, call: Callable[[], object], expected: Expected) -> None:
+    result = call()
+    peer.wait(result)
+    expected.check_result(result)

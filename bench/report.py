@@ -4,13 +4,13 @@ import os
 import platform
 import re
 import statistics
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
 
+from bench.peers.peer import Peer
 from bench.workload import Target
 
 HEADINGS = (
@@ -65,10 +65,11 @@ def hardware(device: str) -> str:
     return f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores"
 
 
-def peer_versions() -> dict[str, str]:
-    """Of the peers that the run has loaded."""
-    names = {"torch": "PyTorch", "cupy": "CuPy", "numpy": "NumPy", "scipy": "SciPy"}
-    return {name: sys.modules[key].__version__ for key, name in names.items() if key in sys.modules}
+def roll_call(peers: Sequence[Peer], missing: Mapping[str, str]) -> str:
+    """Who took part, and for how much of the run."""
+    present = ", ".join(f"{peer.name} {peer.version} ({peer.seconds:.0f} s)" for peer in peers)
+    absent = [f"- {name} is missing: {reason}" for name, reason in missing.items()]
+    return "\n".join([f"Peers: {present or 'none'}.", *absent])
 
 
 class Table:

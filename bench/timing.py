@@ -14,14 +14,18 @@ LEAST_MILLISECONDS = 50
 # A route this many times slower than the best so far cannot win, so one run of it is enough.
 HOPELESS = 3
 
+Finish = Callable[[object], None]
+"""Waits for a result that a wait for the device does not cover."""
 
-def _one_run(call: Callable[[], object], calls: int, device: str) -> float:
+
+def _one_run(call: Callable[[], object], calls: int, device: str, finish: Finish) -> float:
     wait = torch.cpu.synchronize if device == "cpu" else torch.cuda.synchronize
     wait()
     start = time.perf_counter()
     for _ in range(calls - 1):
         call()
     result = call()
+    finish(result)
     wait()
     seconds = time.perf_counter() - start
     del result
@@ -29,17 +33,22 @@ def _one_run(call: Callable[[], object], calls: int, device: str) -> float:
 
 
 def median_seconds(
-    call: Callable[[], object], device: str, runs: int, calls: int = 1, best: float = math.inf
+    call: Callable[[], object],
+    device: str,
+    runs: int,
+    calls: int = 1,
+    best: float = math.inf,
+    finish: Finish = lambda _: None,
 ) -> float:
     gc.disable()
     try:
-        warm = min(_one_run(call, calls, device) for _ in range(WARM_UPS))
+        warm = min(_one_run(call, calls, device, finish) for _ in range(WARM_UPS))
         if warm > HOPELESS * best:
             return warm
         times: list[float] = []
         stop = time.perf_counter() + LEAST_MILLISECONDS / 1000
         while len(times) < runs or time.perf_counter() < stop:
-            times.append(_one_run(call, calls, device))
+            times.append(_one_run(call, calls, device, finish))
         return statistics.median(times)
     finally:
         gc.enable()

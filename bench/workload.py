@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 import torch
 
 from bench.arrays import ArrayLibrary
 from bench.inputs import Inputs
+
+if TYPE_CHECKING:
+    from bench.peers.peer import Peer
 
 Routes = Mapping[str, Callable[[], object]]
 Parameters = ParamSpec("Parameters")
@@ -26,6 +29,8 @@ class Case:
     torch_routes: Routes
     """The first that works gives the expected result."""
     array_routes: Callable[[ArrayLibrary], Routes]
+    peer_routes: Callable[["Peer"], Routes] = lambda _: {}
+    """Asks any other peer for the op."""
     setup: str = ""
     """Lua statements that run once, untimed."""
     calls: int = 1
@@ -35,6 +40,8 @@ class Case:
     """The share of the elements that may differ, where a tie or rounding settles a choice."""
     arrange: Callable[[torch.Tensor], torch.Tensor] = lambda result: result
     """Gives a peer's result our layout, untimed."""
+    bandwidth: float | None = None
+    """The bytes a second that set the floor, where the device's memory is not the limit."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Workload:
     build: Callable[[Inputs], Case]
     gpu: Target = Target()
     cpu: Target = Target()
+    devices: tuple[str, ...] = ("cpu", "cuda")
 
 
 def case(

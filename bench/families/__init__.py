@@ -16,6 +16,7 @@ from bench.families import (
     sparse_rows,
     tdm,
     tdm_search,
+    transfer,
 )
 
 FAMILIES = [
@@ -34,4 +35,5 @@ FAMILIES = [
     forest,
     forest_sums,
     arithmetic,
+    transfer,
 ]

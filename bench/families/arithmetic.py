@@ -45,6 +45,7 @@ def _elementwise(op: Op, variables: dict[str, Any], tensors: list[Any], setup: s
         floor_bytes=result.nbytes + sum(tensor.nbytes for tensor in tensors),
         torch_routes={"eager": lambda: op.peer(torch, *tensors)},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.map(op.peer, tensors),
         tolerance=4 * torch.finfo(result.dtype).eps if result.is_floating_point() else 0,
     )
 
@@ -87,6 +88,7 @@ def matmul(
         floor_bytes=a.tensor.nbytes + b.tensor.nbytes + (a.tensor @ b.tensor).nbytes,
         torch_routes={"matmul": lambda: a.tensor @ b.tensor},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.matmul(a.tensor, b.tensor),
         tolerance=1e-3 if dtype == torch.float32 else 1e-1,
     )
 

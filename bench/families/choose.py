@@ -5,6 +5,7 @@ import torch
 from bench.arrays import ArrayLibrary
 from bench.families.ragged import ODD, RAGGED, TOKENS, WIDE, Batch, Lengths, draw_lengths
 from bench.inputs import Input, Inputs
+from bench.peers.operands import Segments
 from bench.workload import Case, Routes, Workload, case
 
 
@@ -61,6 +62,7 @@ def take(inputs: Inputs, batch: Batch) -> Case:
         floor_bytes=2 * values.nbytes + 2 * offsets.nbytes + ids.nbytes,
         torch_routes={"repeat_interleave, index_select": by_places},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.take_sequences(values, Segments(offsets), ids),
     )
 
 
@@ -82,6 +84,7 @@ def take_rows(inputs: Inputs, shape: tuple[int, ...], dtype: torch.dtype, skip: 
             "indexing": lambda: x.tensor[ids.tensor],
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.take_rows(x.tensor, ids.tensor),
     )
 
 

@@ -6,6 +6,7 @@ import torch
 
 from bench.arrays import ArrayLibrary, compact_csr
 from bench.inputs import BLOCK_LENGTH, Input, Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Target, Workload, case
 
 
@@ -53,6 +54,7 @@ def from_dense(inputs: Inputs, matrix: Matrix, format: str) -> Case:
         floor_bytes=_floor_bytes(x, format),
         torch_routes=torch_routes,
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.from_dense(x, format),
     )
 
 
@@ -72,6 +74,7 @@ def to_dense(inputs: Inputs, matrix: Matrix, format: str) -> Case:
         floor_bytes=_floor_bytes(dense.tensor, format),
         torch_routes={"to_dense": (coo if format == "coo" else csr).to_dense},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.to_dense(Csr(csr), format),
     )
 
 

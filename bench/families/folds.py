@@ -9,6 +9,7 @@ from torch.nn import functional
 from bench.arrays import ArrayLibrary
 from bench.families.ragged import RAGGED, Lengths, draw_lengths
 from bench.inputs import Input, Inputs
+from bench.peers.operands import Segments
 from bench.workload import Case, Routes, Target, Workload, case
 
 # The peers add in float32, and in another order.
@@ -53,6 +54,7 @@ def segment_sum(inputs: Inputs, law: Lengths, step: tuple[int, ...]) -> Case:
             "index_add_": lambda: x.new_zeros(shape).index_add_(0, row_ids, x),
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.segment_sum(x, Segments(batch.offsets)),
         tolerance=TOLERANCES[x.dtype],
     )
 
@@ -101,6 +103,7 @@ def segment_softmax(inputs: Inputs, law: Lengths, step: tuple[int, ...]) -> Case
         floor_bytes=2 * x.nbytes + batch.lengths.tensor.nbytes,
         torch_routes=routes,
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.segment_softmax(x, Segments(batch.offsets)),
         tolerance=1e-5,
     )
 
@@ -140,6 +143,7 @@ def lookup(
         floor_bytes=(batch.total + batch.count) * (rows.tensor[0].nbytes + 4),
         torch_routes={"embedding_bag": embedding_bag},
         array_routes=lambda _: {},
+        peer_routes=lambda peer: peer.lookup(rows.tensor, ids.tensor, Segments(offsets), factors),
         tolerance=TOLERANCES[dtype],
     )
 
@@ -158,6 +162,7 @@ def full_sum(inputs: Inputs, count: int) -> Case:
         floor_bytes=x.nbytes,
         torch_routes={"sum": x.sum},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.along_axis("sum", x, 0),
         tolerance=TOLERANCES[x.dtype],
     )
 
@@ -171,6 +176,7 @@ def along_axis(inputs: Inputs, op: str, shape: tuple[int, ...], axis: int) -> Ca
         floor_bytes=x.nbytes + route(x, axis).nbytes,
         torch_routes={op: lambda: route(x, axis)},
         array_routes=lambda _: {},
+        peer_routes=lambda peer: peer.along_axis(op, x, axis),
         tolerance=0.0 if op == "argmax" else 10 * TOLERANCES[x.dtype],
     )
 

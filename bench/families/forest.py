@@ -7,6 +7,7 @@ import torch
 
 from bench.arrays import ArrayLibrary, compact_csr
 from bench.inputs import Input, Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Target, Workload, case
 
 
@@ -68,6 +69,7 @@ def _product(
         floor_bytes=4 * nodes * patches.features * operand.itemsize + 2 * parents.tensor.nbytes,
         torch_routes={"prebuilt CSR product": lambda: matrix @ operand},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.product(Csr(matrix), operand),
         tolerance=1e-4,
     )
 
@@ -115,6 +117,7 @@ def conv(inputs: Inputs, patches: Patches, outputs: int) -> Case:
             )
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.tree_conv(Csr(matrix), x.tensor, by_plane),
         tolerance=1e-4,
     )
 

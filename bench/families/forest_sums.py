@@ -44,11 +44,11 @@ def doubled_jumps(parents: torch.Tensor) -> list[tuple[torch.Tensor, torch.Tenso
 def tree_sum(inputs: Inputs, op: str, shape: str) -> Case:
     parents, x = inputs.once(draw_parents, shape), inputs.once(draw_features)
     jumps = doubled_jumps(parents.tensor)
+    moves = [(above, nodes) for nodes, above in jumps] if op == "subtree_sum" else jumps
 
     def by_doubling() -> torch.Tensor:
         sums = x.tensor.clone()
-        for nodes, ancestors in jumps:
-            to, source = (ancestors, nodes) if op == "subtree_sum" else (nodes, ancestors)
+        for to, source in moves:
             sums.index_add_(0, to, sums.index_select(0, source))
         return sums
 
@@ -59,6 +59,7 @@ def tree_sum(inputs: Inputs, op: str, shape: str) -> Case:
         floor_bytes=2 * x.tensor.nbytes + parents.tensor.nbytes,
         torch_routes={"index_add_ over doubled jumps": by_doubling},
         array_routes=lambda _: {},
+        peer_routes=lambda peer: peer.add_along(x.tensor, moves),
     )
 
 

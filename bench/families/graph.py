@@ -7,6 +7,7 @@ import torch
 
 from bench.arrays import ArrayLibrary, compact_csr
 from bench.inputs import BLOCK_LENGTH, Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Target, Workload, case
 
 FROM_EDGES = "T.sparse.from_edges(rows, cols, options)"
@@ -71,6 +72,7 @@ def edges_to_csr(inputs: Inputs, law: Rmat) -> Case:
         floor_bytes=sum(tensor.nbytes for tensor in edges) + written,
         torch_routes={"coalesce, to_sparse_csr": lambda: graph.coalesce().to_sparse_csr()},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.edges_to_csr(edges, Csr(graph.csr)),
     )
 
 
@@ -89,6 +91,7 @@ def coo_to_csr(inputs: Inputs, law: Rmat) -> Case:
         floor_bytes=graph.cols_bytes + graph.crows_bytes,
         torch_routes={"to_sparse_csr": graph.coo.to_sparse_csr},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.coo_to_csr(Csr(graph.csr)),
     )
 
 
@@ -106,6 +109,7 @@ def csr_to_coo(inputs: Inputs, law: Rmat) -> Case:
         floor_bytes=graph.crows_bytes + 3 * graph.cols_bytes,
         torch_routes={"to_sparse_coo": graph.csr.to_sparse_coo},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.csr_to_coo(Csr(graph.csr)),
     )
 
 

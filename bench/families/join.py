@@ -39,6 +39,7 @@ def _concat(parts: Sequence[Input], axis: int) -> Case:
         floor_bytes=2 * sum(tensor.nbytes for tensor in tensors),
         torch_routes={"cat": lambda: torch.cat(tensors, axis)},
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.concat(tensors, axis),
     )
 
 
@@ -77,6 +78,7 @@ def split(inputs: Inputs, parts: Parts) -> Case:
             "split, clone": lambda: [part.clone() for part in x.split_with_sizes(sizes, axis)],
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.split(x, sizes, axis),
     )
 
 

@@ -72,6 +72,7 @@ def group_by(inputs: Inputs, rows: int, distinct: int, dtype: torch.dtype, timed
         floor_bytes=sum(column.tensor.nbytes for column in given.values()) + values.nbytes,
         torch_routes=torch_routes,
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.group_by(keys, values, times),
     )
 
 
@@ -95,6 +96,7 @@ def argsort(inputs: Inputs, shape: tuple[int, ...]) -> Case:
                 library.view(x.tensor), kind="stable"
             )
         },
+        peer_routes=lambda peer: peer.argsort(x.tensor),
     )
 
 
@@ -106,6 +108,7 @@ def topk(inputs: Inputs, shape: tuple[int, ...], k: int) -> Case:
         floor_bytes=x.tensor.nbytes,
         torch_routes={"topk": lambda: tuple(x.tensor.topk(k))},
         array_routes=lambda _: {},
+        peer_routes=lambda peer: peer.topk(x.tensor, k),
     )
 
 

@@ -8,6 +8,7 @@ from torch.nn import functional
 from bench.arrays import ArrayLibrary
 from bench.families.graph import EVEN, FROM_EDGES, SKEWED, Graph, Rmat
 from bench.inputs import BLOCK_LENGTH, Input, Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Target, Workload, case
 
 
@@ -79,6 +80,7 @@ def product(
         floor_bytes=crows.nbytes + cols.nbytes + values.nbytes + 2 * x.nbytes,
         torch_routes=torch_routes,
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.product(Csr(csr), x),
     )
 
 

@@ -9,6 +9,7 @@ import torch
 
 from bench.arrays import ArrayLibrary
 from bench.inputs import Input, Inputs
+from bench.peers.operands import Layout, Segments
 from bench.workload import Case, Routes, Target, Workload, case
 
 RAGGED = "local r = T.ragged.from_lengths(values, lengths)"
@@ -59,7 +60,7 @@ class Padding:
         self.steps = steps if batch.side == "right" else steps.flip(0)
         options = {"side": batch.side, "layout": batch.layout}
         self.variables = {"values": values, "lengths": lengths, "options": options}
-        self.is_jagged_layout = options == {"side": "right", "layout": "batch"}
+        self.layout = Layout(self.longest, batch.side, batch.layout)
 
     def by_batch(self, padded: Any) -> Any:
         return padded if self.batch.layout == "batch" else padded.swapaxes(0, 1)
@@ -86,7 +87,7 @@ def pad(inputs: Inputs, batch: Batch) -> Case:
     torch_routes = {
         "mask assignment": padding.assignment(lambda: values.new_zeros(shape), torch.as_tensor)
     }
-    if padding.is_jagged_layout:
+    if padding.layout.is_jagged:
         rows, to_padded = (
             values.view(len(values), -1),
             torch.ops.aten._jagged_to_padded_dense_forward,
@@ -107,6 +108,7 @@ def pad(inputs: Inputs, batch: Batch) -> Case:
         floor_bytes=values.nbytes + padding.lengths.nbytes + math.prod(shape) * values.itemsize,
         torch_routes=torch_routes,
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.pad(values, Segments(padding.offsets), padding.layout),
     )
 
 
@@ -115,7 +117,7 @@ def unpad(inputs: Inputs, batch: Batch, call: str = "r:unpad(padded, options)") 
     values, padded = padding.values, inputs.values(padding.shape, batch.dtype, skip=batch.skip)
 
     torch_routes = {"mask selection": padding.selection(padded.tensor, torch.as_tensor)}
-    if padding.is_jagged_layout:
+    if padding.layout.is_jagged:
         rows = padded.tensor.view(*padding.shape[:2], -1)
         to_jagged = torch.ops.aten._padded_dense_to_jagged_forward
         torch_routes["_padded_dense_to_jagged_forward"] = lambda: to_jagged(
@@ -131,6 +133,9 @@ def unpad(inputs: Inputs, batch: Batch, call: str = "r:unpad(padded, options)") 
         array_routes=lambda library: {
             f"{library.dense_name} mask selection": padding.selection(padded.tensor, library.view)
         },
+        peer_routes=lambda peer: peer.unpad(
+            padded.tensor, Segments(padding.offsets), padding.layout
+        ),
     )
 
 

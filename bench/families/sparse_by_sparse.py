@@ -12,6 +12,7 @@ from bench.arrays import ArrayLibrary, compact_csr
 from bench.check import outputs
 from bench.families.graph import EVEN, FROM_EDGES, Graph, Rmat
 from bench.inputs import Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Workload, case
 
 
@@ -129,6 +130,7 @@ def sampled(inputs: Inputs, law: Rmat, width: int) -> Case:
             "sampled_addmm": lambda: addmm(b.tensor),
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.sampled(Csr(csr), a.tensor, b.tensor),
         tolerance=1e-5 * width**0.5,
     )
 

@@ -6,6 +6,7 @@ from bench.arrays import ArrayLibrary
 from bench.families.choose import draw_order
 from bench.families.graph import EVEN, FROM_EDGES, SKEWED, Graph, Rmat
 from bench.inputs import Inputs
+from bench.peers.operands import Csr
 from bench.workload import Case, Routes, Target, Workload, case
 
 SETUP = f"local s = {FROM_EDGES}"
@@ -40,6 +41,7 @@ def transpose(inputs: Inputs, law: Rmat) -> Case:
             "t, to_sparse_csr": lambda: graph.csr.t().to_sparse_csr(),
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.transpose(Csr(graph.csr)),
     )
 
 
@@ -78,6 +80,7 @@ def take_rows(inputs: Inputs, law: Rmat, one_in: int = 1) -> Case:
             ),
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.take_matrix_rows(Csr(graph.csr), ids),
     )
 
 

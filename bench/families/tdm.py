@@ -57,6 +57,7 @@ def child(inputs: Inputs, count: int, rows: int, branching: int, dtype: torch.dt
             "index_select, gather": lambda: with_mask(info[:, 3:].index_select(0, ids)),
         },
         array_routes=array_routes,
+        peer_routes=lambda peer: peer.tdm_child(ids, info),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 
 from bench.inputs import Inputs
+from bench.peers.operands import Search
 from bench.workload import Case, Target, Workload, case
 
 # A full binary tree in heap order, under node 1. It is too large to pass through a file quickly.
@@ -65,6 +66,7 @@ def search(inputs: Inputs, count: int, items: int, width: int, beam: int, k: int
             "embedding, bmm, topk": lambda: descend(score),
         },
         array_routes=lambda _: {},
+        peer_routes=lambda peer: peer.tdm_search(vectors, queries, Search(first, depth, beam, k)),
         tolerance=1e-4,
         # The values repeat, so a wider beam meets more nodes with the same vector.
         near_ties=0.005 if beam <= 1000 else 0.03,
