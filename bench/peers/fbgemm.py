@@ -9,8 +9,8 @@ from bench.peers.peer import Peer
 from bench.workload import Routes
 
 OPS = torch.ops.fbgemm
-# Every op here that moves data takes these, and any element of the same size can pass as one.
-CARRIERS = {2: torch.float16, 4: torch.float32, 8: torch.float64, 16: torch.float64}
+# Every op here that moves data takes these, and an element can pass as one or several of them.
+CARRIERS = {2: torch.float16, 4: torch.float32, 8: torch.float32, 16: torch.float32}
 
 
 def _rows(x: Tensor, axes: int) -> Tensor | None:
