@@ -64,11 +64,13 @@ class Layout:
 
 
 class Csr:
+    """Its parts are copies, since torch.compile cannot take a view of a sparse tensor."""
+
     def __init__(self, matrix: torch.Tensor) -> None:
         self.shape = tuple(matrix.shape)
-        self.rows = Segments(matrix.crow_indices())
-        self.cols = matrix.col_indices().int()
-        self.values = matrix.values()
+        self.rows = Segments(matrix.crow_indices().clone())
+        self.cols = matrix.col_indices().int().clone()
+        self.values = matrix.values().clone()
 
 
 @dataclass(frozen=True)
