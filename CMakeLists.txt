@@ -31,6 +31,8 @@ target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT
 target_compile_options(tensorops PRIVATE
   -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
   ${c_warnings})
+# A watcher of progress may throw, and what is OWNED must then be released too.
+target_compile_options(tensorops PRIVATE -fexceptions)
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive m ${CMAKE_DL_LIBS})
 target_link_libraries(tensorops PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY} ${JANSSON_LIBRARY})
 # OpenMP's threads outlive dlclose, so the code that they run must stay mapped.

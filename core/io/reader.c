@@ -1,12 +1,15 @@
 #include "io/reader.h"
 
 #include "io/unpacker.h"
+#include "progress.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { BLOCK_BYTES = 1 << 16, MAX_LINE_MIB = 256 };
+/* The most to fetch between reports of progress: of bytes that lie ready, and of any others. */
+enum { READY_STEP_BYTES = 64 << 20, STEP_BYTES = 1 << 20 };
 static const int64_t default_max_unpacked = INT64_C(16) << 30;
 
 struct reader {
@@ -106,15 +109,28 @@ tops_status reader_check_unpacked(const reader *in, int64_t bytes, tops_error *e
     return TOPS_OK;
 }
 
+void reader_report_progress(const reader *in)
+{
+    if (in->descriptor == NONE || !progress_is_due())
+        return;
+    struct stat facts;
+    if (fstat(in->descriptor, &facts) == 0 && S_ISREG(facts.st_mode))
+        progress_report(lseek(in->descriptor, 0, SEEK_CUR), facts.st_size);
+    else
+        progress_report(in->fetched, NONE);
+}
+
 /* Reads from the source until `bytes` have come or it is drained. */
 static tops_status fetch(reader *in, char *dst, int64_t bytes, int64_t *got, tops_error *err)
 {
+    int64_t step = in->file_size == NONE ? STEP_BYTES : READY_STEP_BYTES;
     for (*got = 0; *got < bytes && !in->drained;) {
         int64_t size;
-        TRY(in->source.read(in->source.self, dst + *got, bytes - *got, &size, err));
+        TRY(in->source.read(in->source.self, dst + *got, least(bytes - *got, step), &size, err));
         in->drained = size == 0;
         in->fetched += size;
         *got += size;
+        reader_report_progress(in);
     }
     return in->is_compressed ? reader_check_unpacked(in, in->fetched, err) : TOPS_OK;
 }

@@ -44,6 +44,9 @@ int reader_descriptor(const reader *in);
 /* Fails if the load's options do not allow so many bytes to be unpacked. */
 tops_status reader_check_unpacked(const reader *in, int64_t bytes, tops_error *err);
 
+/* Every read does this, so it is for a format that reads the descriptor by itself. */
+void reader_report_progress(const reader *in);
+
 /* ---- Text ---- */
 
 /* The next line, or NULL bytes after the last. It is checked to be UTF-8 without zeros, has lost

@@ -2,8 +2,9 @@
 
 #include "io/packer.h"
 #include "io/replacement.h"
+#include "progress.h"
 
-enum { BUFFER_BYTES = 1 << 16, DOWNLOAD_BYTES = 1 << 24 };
+enum { BUFFER_BYTES = 1 << 16, STEP_BYTES = 1 << 22, DOWNLOAD_BYTES = 1 << 24 };
 
 struct writer {
     object header;
@@ -11,7 +12,8 @@ struct writer {
     replacement *file;
     packer *packer; /* NULL for a plain file */
     byte_sink sink;
-    int64_t buffered;
+    bool is_sink; /* of another writer, which reports the progress */
+    int64_t sent, buffered;
     char buffer[BUFFER_BYTES];
 };
 
@@ -50,9 +52,21 @@ tops_status writer_open(const char *path, writer **out, tops_error *err)
     return GIVE(out, opened);
 }
 
+static tops_status send_bytes(writer *out, const char *bytes, int64_t size, tops_error *err)
+{
+    for (int64_t at = 0; at < size; at += STEP_BYTES) {
+        int64_t step = least(size - at, STEP_BYTES);
+        TRY(out->sink.write(out->sink.self, bytes + at, step, err));
+        out->sent += step;
+        if (!out->is_sink)
+            progress_report(out->sent, NONE);
+    }
+    return TOPS_OK;
+}
+
 tops_status writer_flush(writer *out, tops_error *err)
 {
-    TRY(out->sink.write(out->sink.self, out->buffer, out->buffered, err));
+    TRY(send_bytes(out, out->buffer, out->buffered, err));
     out->buffered = 0;
     return TOPS_OK;
 }
@@ -62,7 +76,7 @@ tops_status writer_bytes(writer *out, const void *bytes, int64_t size, tops_erro
     if (size > BUFFER_BYTES - out->buffered)
         TRY(writer_flush(out, err));
     if (size > BUFFER_BYTES)
-        return out->sink.write(out->sink.self, bytes, size, err);
+        return send_bytes(out, bytes, size, err);
     if (size > 0)
         memcpy(out->buffer + out->buffered, bytes, size);
     out->buffered += size;
@@ -76,6 +90,7 @@ static tops_status take_bytes(void *self, const char *bytes, int64_t size, tops_
 
 byte_sink writer_sink(writer *out)
 {
+    out->is_sink = true;
     return (byte_sink){take_bytes, out};
 }
 

@@ -80,6 +80,7 @@ static tops_status read_member(void *self, char *dst, int64_t bytes, int64_t *go
     zip_reader *zip = self;
     *got = archive_read_data(zip->archive, dst, bytes);
     TRY(check(zip, *got, err));
+    reader_report_progress(zip->in);
     zip->unread -= *got;
     EXPECT(zip->unread >= 0, "it unpacks to more than the zip directory says");
     return TOPS_OK;

@@ -6,6 +6,7 @@
 #include "folds.h"
 #include "ops/map.h"
 #include "ops/order.h"
+#include "progress.h"
 
 /* Power iteration turns a random line toward the run's widest spread, and needs no sort. Lloyd's
  * steps start from there. */
@@ -106,6 +107,16 @@ static tops_status halve(const tops_tensor *vectors, const offsets *runs, const 
     return TOPS_OK;
 }
 
+/* As many as the loops of cluster_order make. */
+static int64_t count_halvings(int64_t items, int64_t branching)
+{
+    int64_t count = 0;
+    for (int64_t parents = 1; parents * branching < items; parents *= branching)
+        for (int64_t shares = 2; shares / 2 < branching; shares *= 2)
+            count++;
+    return count;
+}
+
 tops_status cluster_order(const tops_tensor *vectors, int64_t branching, tops_random random,
                           tops_tensor **out, tops_error *err)
 {
@@ -118,6 +129,7 @@ tops_status cluster_order(const tops_tensor *vectors, int64_t branching, tops_ra
     TRY(ids_range(on, TOPS_INT32, items, 1, &order, err));
     TRY(cluster_runs(on, items, 1, &runs, err));
 
+    int64_t halved = 0, halvings = count_halvings(items, branching);
     /* Once each item can have a child to itself, there is nothing to choose. */
     for (int64_t parents = 1; parents * branching < items; parents *= branching) {
         for (int64_t shares = 2; shares / 2 < branching; shares *= 2) {
@@ -125,6 +137,7 @@ tops_status cluster_order(const tops_tensor *vectors, int64_t branching, tops_ra
             TRY(runs_of_shares(on, items, parents, branching, shares, &halves, err));
             TRY(halve(vectors, runs, halves, noise, &order, err));
             REPLACE(runs, halves);
+            progress_report(++halved, halvings);
         }
         OWNED offsets *children = NULL;
         TRY(cluster_runs(on, items, parents * branching, &children, err));

@@ -74,6 +74,14 @@ tops_status tops_synchronize(tops_error *err);
 int tops_threads(void);
 tops_status tops_set_threads(int count, tops_error *err);
 
+/* Hears how far a load, a save or tops_tdm_build has come. Where `total` is -1, `done` counts
+ * bytes. It is called on the thread that asked for the work, and must not call the library. */
+typedef void (*tops_progress_watcher)(void *context, int64_t done, int64_t total);
+
+/* Sets the calling thread's watcher, or none for NULL. It hears nothing for the next half second,
+ * and then at most ten times a second. */
+void tops_watch_progress(tops_progress_watcher watcher, void *context);
+
 typedef struct {
     int64_t used, peak, cached;
 } tops_memory;

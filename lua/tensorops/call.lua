@@ -5,7 +5,10 @@ local native = require("tensorops.native")
 
 local C = native.C
 
-local call = {}
+local call = {
+  ---Set while C may call Lua, which would be a panic from compiled code.
+  may_call_back = false,
+}
 
 local failure = native.ctype("tops_error")()
 
@@ -30,12 +33,24 @@ function call.append(last, ...)
   return a, b, c, d, e, f, g, h, i, last
 end
 
+---@param c_function any
+---@return function
+local function interpreted(c_function)
+  return function(...)
+    return (c_function(...))
+  end
+end
+jit.off(interpreted, true)
+
 ---Calls a function with all its arguments but the error, and gives the message if it fails.
 ---@param c_function any
 ---@param ... any
 ---@return string?
 function call.attempt(c_function, ...)
   collector.step()
+  if call.may_call_back then
+    c_function = interpreted(c_function)
+  end
   local status = c_function(call.append(failure, ...))
   if status == C.TOPS_OUT_OF_MEMORY then
     collector.collect()

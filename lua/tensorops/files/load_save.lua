@@ -3,6 +3,7 @@ local args = require("tensorops.args")
 local entry = require("tensorops.entry")
 local formats = require("tensorops.files.formats")
 local native = require("tensorops.native")
+local progress = require("tensorops.progress")
 local tables = require("tensorops.files.tables")
 local words = require("tensorops.words")
 
@@ -90,7 +91,7 @@ end
 function T.load(path, options)
   local format, given =
     prepare(path, options, { "format", "device", "max_unpacked" }, "load_options")
-  return format.load(path, common_load_options(given), given)
+  return progress.on_file("loading", path, format.load, path, common_load_options(given), given)
 end
 
 local DEFAULT_CHUNK_ROWS = 100000
@@ -112,7 +113,7 @@ function T.chunks(path, options)
     entry.fail("the format %s has no rows to read in chunks; csv, tsv and jsonl do", name)
   end
   local rows = args.positive(given.rows, "rows", DEFAULT_CHUNK_ROWS)
-  return tables.chunks(format.open(path, common_load_options(given), given, rows))
+  return tables.chunks(format.open(path, common_load_options(given), given, rows), path)
 end
 
 ---Writes a value to a file, which is replaced whole or not at all, or to standard output for "-".
@@ -129,5 +130,5 @@ function T.save(path, value, options)
   if not format.save then
     entry.fail("the format %s can be loaded, but not saved", name)
   end
-  format.save(path, value, given)
+  progress.on_file("saving", path, format.save, path, value, given)
 end

@@ -10,6 +10,7 @@ local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
+local progress = require("tensorops.progress")
 local strings = require("tensorops.text.classes").strings
 local words = require("tensorops.words")
 
@@ -128,8 +129,9 @@ local LEAST_COLLECTED_BYTES = 2 ^ 20
 ---An iterator over a source's chunks. Dropped chunks are collected as soon as they outweigh the Lua
 ---heap, which is what a collection costs.
 ---@param source any
+---@param path string
 ---@return fun(): tensorops.Columns?, string[]?
-function tables.chunks(source)
+function tables.chunks(source, path)
   local held, has_ended, has_failed = tonumber(C.tops_bytes_held()), false, false
   return entry.publish("chunks", function(_, _)
     if has_failed then
@@ -143,7 +145,7 @@ function tables.chunks(source)
       held = tonumber(C.tops_bytes_held())
     end
     has_failed = true
-    local columns, names, rows = read(source)
+    local columns, names, rows = progress.on_file("loading", path, read, source)
     has_failed, has_ended = false, rows == 0
     if has_ended then
       collector.release(source)

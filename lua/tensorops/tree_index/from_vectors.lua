@@ -1,6 +1,7 @@
 -- An index from the items' vectors alone.
 local args = require("tensorops.args")
 local operands = require("tensorops.operands")
+local progress = require("tensorops.progress")
 local random = require("tensorops.random")
 local tree_index = require("tensorops.classes").tree_index
 
@@ -29,5 +30,6 @@ function tdm.build(item_vectors, options)
   local home = operands.home({ item_vectors }, options.device)
   local vectors = operands.tensor(item_vectors, "item_vectors", home)
   vectors = operands.handle(operands.placed(vectors, options.device), "item_vectors", home)
-  return tree_index.make(C.tops_tdm_build, vectors, branching, random.source(options.seed))
+  local source = random.source(options.seed)
+  return progress.during("building", tree_index.make, C.tops_tdm_build, vectors, branching, source)
 end
