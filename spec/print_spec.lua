@@ -232,6 +232,11 @@ support.each_device(function(device)
       assert.matches("[1048574 1048575]]]", text, 1, true)
     end)
 
+    it("a ragged of a thousand levels", function()
+      local r = T.ragged({}, { levels = 1000, device = device })
+      assert.matches("[0, 0..0, 0..0, 0..0, ..., 0..0, 0..0, 0..0]", printed(r), 1, true)
+    end)
+
     it("a batch of tall CSR matrices", function()
       local s = T.sparse.coo({ { 0, 1 }, { 0, COUNT - 1 }, { 0, 0 } }, { 1, 2 }, nil, options)
       assert.matches("[[0 1 1 ... 1 1 1] [0 0 0 ... 0 0 1]]", printed(s:to_csr()), 1, true)

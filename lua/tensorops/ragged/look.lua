@@ -163,6 +163,15 @@ function Ragged:to(device)
   return ragged.move(C.tops_ragged_to, self, args.device(device))
 end
 
+---"0..52": the least and the most of a level's lengths.
+---@param r tensorops.Ragged
+---@param level integer
+---@return string
+local function length_range(r, level)
+  local least, most = pieces.length_range(r:offsets(level))
+  return words.number(least) .. ".." .. words.number(most)
+end
+
 ---The ends of one sequence. It reads the offsets, where `r[i]` would copy those of inner levels.
 ---@param r tensorops.Ragged
 ---@param level integer
@@ -182,9 +191,8 @@ end
 function ragged.describe(r)
   local sizes = r.values.shape
   local steps = words.count(table.remove(sizes, 1), "step")
-  for level = r.levels - 1, 0, -1 do
-    local least, most = pieces.length_range(r:offsets(level))
-    table.insert(sizes, 1, words.number(least) .. ".." .. words.number(most))
+  for i, level in ipairs(printing.positions(r.levels, true)) do
+    table.insert(sizes, i, level and length_range(r, level) or "...")
   end
   table.insert(sizes, 1, #r)
   local header = ("Ragged %s %s on %s, %s"):format(r.dtype, words.shape(sizes), r.device, steps)
