@@ -1,7 +1,9 @@
 """A Lua script as a Python function."""
 
+import functools
 import itertools
 import os
+import uuid
 import weakref
 from pathlib import Path
 from typing import Any, Literal
@@ -13,8 +15,26 @@ from tensorops._state import State, process
 from tensorops._streams import Streams
 
 _ids = itertools.count()
-# The ids of transforms that are gone. A finalizer can run anywhere, so it must not enter Lua.
+# The ids of scripts that are gone. A finalizer can run anywhere, so it must not enter Lua.
 _dropped: list[int] = []
+
+
+class _Script:
+    """A script's text, and the id under which this process loads it. `origin` marks its copies."""
+
+    def __init__(self, name: str, source: bytes, origin: uuid.UUID) -> None:
+        self.name, self.source, self.origin = name, source, origin
+        self.id = next(_ids)
+        weakref.finalize(self, _dropped.append, self.id)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _shared_copy, (self.name, self.source, self.origin)
+
+
+@functools.lru_cache(maxsize=16)
+def _shared_copy(name: str, source: bytes, origin: uuid.UUID) -> _Script:
+    """Ray unpickles a Transform for each task and then drops it, yet its script must run once."""
+    return _Script(name, source, origin)
 
 
 class Transform:
@@ -36,22 +56,15 @@ class Transform:
         if output not in _results.BY_OUTPUT:
             raise ValueError(f'output must be "numpy", "torch" or "arrow", got {output!r}')
         if path is not None and source is None:
-            self.__setstate__((os.fsdecode(path), Path(path).read_bytes(), output))
+            name, text = os.fsdecode(path), Path(path).read_bytes()
         elif path is None and isinstance(source, str):
-            self.__setstate__(("source", source.encode(), output))
+            name, text = "source", source.encode()
         else:
             raise TypeError("give either the path of a script, or its text as source=")
-
-    def __getstate__(self) -> tuple[str, bytes, str]:
-        return self._name, self._source, self._output
-
-    def __setstate__(self, script: tuple[str, bytes, str]) -> None:
-        self._name, self._source, self._output = script
-        self._id = next(_ids)
-        weakref.finalize(self, _dropped.append, self._id)
+        self._script, self._output = _Script(name, text, uuid.uuid4()), output
 
     def __repr__(self) -> str:
-        return f"<tensorops.Transform of {self._name}, output={self._output!r}>"
+        return f"<tensorops.Transform of {self._script.name}, output={self._output!r}>"
 
     def __call__(self, *arguments: object) -> Any:
         """Calls the script's function. Several results come as a tuple, and none as None."""
@@ -68,19 +81,20 @@ class Transform:
         return tuple(results) if len(results) > 1 else results[0] if results else None
 
     def _call(self, state: State, arguments: tuple[object, ...]) -> Any:
-        streams = Streams(state, state.scripts.get(self._id, set()))
+        script = self._script
+        streams = Streams(state, state.scripts.get(script.id, set()))
         try:
             _forget_dropped(state)
-            if self._id not in state.scripts:
-                state.ask("load", self._id, self._source, os.fsencode(self._name))
-                state.scripts[self._id] = streams.gpus
+            if script.id not in state.scripts:
+                state.ask("load", script.id, script.source, os.fsencode(script.name))
+                state.scripts[script.id] = streams.gpus
             streams.start()
             borrower = Borrower(state, streams)
             sent = Arguments(borrower)
             sent.add_all(arguments)
             borrower.send_scalars(keep_few=True)
             output, tags = self._output.encode(), bytes(sent.tags)
-            reply = state.ask("run", self._id, output, len(arguments), tags, *borrower.scalars)
+            reply = state.ask("run", script.id, output, len(arguments), tags, *borrower.scalars)
             return _results.BY_OUTPUT[self._output](state, streams, reply).read()
         finally:
             try:
