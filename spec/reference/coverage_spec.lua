@@ -93,11 +93,12 @@ local function add_format_options(accepted, entry)
 end
 
 describe("the reference", function()
-  local scratch
+  local scratch, printing
   setup(function()
-    scratch = folder.make()
+    scratch, printing = folder.make(), stub(_G, "print")
   end)
   teardown(function()
+    printing:revert()
     folder.remove(scratch)
   end)
 
