@@ -18,7 +18,10 @@ end
 
 local HAS = {
   ["a GPU"] = #T.devices() > 1,
-  ["an install"] = succeeds("command -v cc && command -v cmake && test -f %s/Makefile", BUILD),
+  ["an install"] = succeeds(
+    "command -v cc && command -v cmake && test -f %s/CMakeCache.txt",
+    BUILD
+  ),
 }
 
 -- What a step needs and this machine lacks.

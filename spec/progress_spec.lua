@@ -112,18 +112,24 @@ describe("progress", function()
     assert.matches("^tensorops: %(command line%):%d+: load: [^\27]*a.ptb:1: expected", screen)
   end)
 
-  it("lets Ctrl-C at the prompt stop an endless load, which leaves nothing behind", function()
-    local pipe = quote(path("a.lines"))
-    os.execute(("mkfifo %s; while seq 30000; do sleep 0.1; done >%s &"):format(pipe, pipe))
-    local terminal = start()
-    local held = 'collectgarbage() print(require("tensorops.native").C.tops_bytes_held())'
-    local before = terminal:enter(held)
-    terminal:submit(("T.load(%q)\r"):format(path("a.lines")))
-    terminal:await('loading "a.lines"')
-    terminal:press("\3")
-    assert.matches("\27%[K[^\27]*interrupted[^\27]*$", terminal:await_prompt())
-    assert.equal(before, terminal:enter(held))
-  end)
+  for call, other_end in pairs({
+    ["T.load(%q, { format = 'lines' })"] = "while seq 30000; do sleep 0.1; done >",
+    ["T.save(%q, T.zeros({ 2 ^ 24 }), { format = 'npy' })"] = [[
+      while [ "$(head -c 500000 | wc -c)" -gt 0 ]; do sleep 0.1; done <]],
+  }) do
+    it("lets Ctrl-C at the prompt stop " .. call:sub(1, 6) .. " with no leak", function()
+      os.execute(("mkfifo %s; %s%s &"):format(quote(path("pipe")), other_end, quote(path("pipe"))))
+      local terminal = start()
+      local held = 'require("tensorops.collector").collect() '
+        .. 'print(require("tensorops.native").C.tops_bytes_held())'
+      local before = terminal:enter(held)
+      terminal:submit(call:format(path("pipe")) .. "\r")
+      terminal:await('ing "pipe"')
+      terminal:press("\3")
+      assert.matches("\27%[K[^\27]*interrupted[^\27]*$", terminal:await_prompt())
+      assert.equal(before, terminal:enter(held))
+    end)
+  end
 
   it("shows in a loop that has been compiled", function()
     T.save(path("a.npy"), T.ones({ 1 }))

@@ -40,6 +40,13 @@ function entry.fail(message, ...)
   error(name and name .. ": " .. message or message, level)
 end
 
+---Raises again an error that was caught within an op, and may not have come from `fail`.
+---@param problem any
+function entry.rethrow(problem)
+  kept = nil
+  error(problem, 0)
+end
+
 ---Keeps a value alive until the running op returns. A local variable would not: compiled code
 ---forgets it after its last use, while C may still be reading what it owns.
 ---@generic V

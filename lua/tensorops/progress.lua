@@ -1,6 +1,7 @@
 -- The line that long work keeps on a terminal's standard error.
 local args = require("tensorops.args")
 local call = require("tensorops.call")
+local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local words = require("tensorops.words")
 
@@ -74,7 +75,7 @@ function progress.during(title, job, ...)
       io.stderr:write(ERASE)
     end
     if not succeeded then
-      error((...), 0)
+      entry.rethrow((...))
     end
     return ...
   end
