@@ -98,7 +98,8 @@ for file in sys.argv[1:]:
     assert.equal(before, support.read_file(path("x.svg")))
     assert.refuses(function()
       T.load(path("x.svg"))
-    end, "saved but not loaded")
+    end, "svg can be saved, but not loaded")
+    assert.not_matches("svg", (select(2, pcall(T.load, "x.txt"))):match("names no format.*"))
   end)
 
   it("comes from tensorops convert", function()

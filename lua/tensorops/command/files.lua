@@ -34,19 +34,20 @@ end
 ---@param path string
 ---@param name? string
 ---@param flag string
-local function check_format(path, name, flag)
+---@param use "load"|"save"
+local function check_format(path, name, flag, use)
   if not (name or formats.name_for(path)) then
-    local known = words.alternatives(formats.names())
+    local known = words.alternatives(formats.names(use))
     error(("%s names no format; pass %s %s"):format(words.quote(path), flag, known), 0)
   end
-  formats.choose(path, name)
+  formats.choose(path, name, use)
 end
 
 ---@param job tensorops.FileJob
 ---@return any value
 ---@return string[]? columns The order of a table's columns.
 local function load_value(job)
-  check_format(job.paths[1], job.load.format, "--from")
+  check_format(job.paths[1], job.load.format, "--from", "load")
   local value, columns = T.load(job.paths[1], job.load)
   for _, key in ipairs(job.pick) do
     value, columns = pick(value, key), nil
@@ -62,7 +63,7 @@ end
 
 ---@param job tensorops.FileJob
 function files.convert(job)
-  check_format(job.paths[2], job.save.format, "--to")
+  check_format(job.paths[2], job.save.format, "--to", "save")
   T.save(job.paths[2], load_value(job), job.save)
 end
 

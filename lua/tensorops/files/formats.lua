@@ -8,7 +8,7 @@ local words = require("tensorops.words")
 ---known keys.
 ---@class tensorops.Format
 ---@field extensions string[] In lower case, without the dot.
----@field load fun(path: string, common: any, options: table): any, string[]?
+---@field load? fun(path: string, common: any, options: table): any, string[]?
 ---@field save? fun(path: string, value: any, options: table)
 ---@field open? fun(path: string, common: any, options: table, rows: integer): any Of a table.
 ---@field load_options? string[] Its own, beside those of every format.
@@ -54,25 +54,37 @@ function formats.name_for(path)
   return name_by_extension[extension]
 end
 
+---The names of the formats: of all, or of those that can be used in one way.
+---@param use? "load"|"save"
 ---@return string[]
-function formats.names()
-  return words.keys(FORMATS)
+function formats.names(use)
+  local names = {}
+  for _, name in ipairs(words.keys(FORMATS)) do
+    names[#names + 1] = (not use or FORMATS[name][use]) and name or nil
+  end
+  return names
 end
 
 ---The format that the user names, or else the path's.
 ---@param path string
 ---@param name any
+---@param use? "load"|"save" What the format must be able to do.
 ---@return tensorops.Format, string name
-function formats.choose(path, name)
+function formats.choose(path, name, use)
   if name == nil then
     name = formats.name_for(path)
   end
   if name == nil then
     local subject = path == "-" and 'the path "-"' or "the extension of " .. words.quote(path)
-    local known = words.alternatives(formats.names())
+    local known = words.alternatives(formats.names(use))
     entry.fail("%s names no format; pass format = %s", subject, known)
   end
-  return args.choice(name, "format", FORMATS), name
+  local format = args.choice(name, "format", FORMATS)
+  if use and not format[use] then
+    local uses = use == "load" and "saved, but not loaded" or "loaded, but not saved"
+    entry.fail("the format %s can be %s", name, uses)
+  end
+  return format, name
 end
 
 return formats

@@ -49,9 +49,9 @@ local c_load_options = native.ctype("tops_load_options")
 ---@param path any
 ---@param options any
 ---@param common string[] The options of every format.
----@param own "load_options"|"save_options"
+---@param use "load"|"save"
 ---@return tensorops.Format format, table<string, any> options, string name
-local function prepare(path, options, common, own)
+local function prepare(path, options, common, use)
   if args.string(path, "the path"):find("\0", 1, true) then
     entry.fail("the path %s holds a zero byte", words.quote(path))
   end
@@ -60,9 +60,9 @@ local function prepare(path, options, common, own)
   if name == nil and not formats.name_for(path) then
     args.options(options, common)
   end
-  local format, chosen = formats.choose(path, name)
+  local format, chosen = formats.choose(path, name, use)
   local known = { unpack(common) }
-  for _, key in ipairs(format[own] or {}) do
+  for _, key in ipairs(format[use .. "_options"] or {}) do
     known[#known + 1] = key
   end
   return format, args.options(options, known), chosen
@@ -89,8 +89,7 @@ end
 ---@return any value
 ---@return string[]? names Of a table's columns, in order.
 function T.load(path, options)
-  local format, given =
-    prepare(path, options, { "format", "device", "max_unpacked" }, "load_options")
+  local format, given = prepare(path, options, { "format", "device", "max_unpacked" }, "load")
   return progress.on_file("loading", path, format.load, path, common_load_options(given), given)
 end
 
@@ -108,7 +107,7 @@ local DEFAULT_CHUNK_ROWS = 100000
 ---@return fun(): tensorops.Columns?, string[]?
 function T.chunks(path, options)
   local format, given, name =
-    prepare(path, options, { "format", "device", "max_unpacked", "rows" }, "load_options")
+    prepare(path, options, { "format", "device", "max_unpacked", "rows" }, "load")
   if not format.open then
     entry.fail("the format %s has no rows to read in chunks; csv, tsv and jsonl do", name)
   end
@@ -126,9 +125,6 @@ end
 ---@param value any
 ---@param options? tensorops.SaveOptions
 function T.save(path, value, options)
-  local format, given, name = prepare(path, options, { "format" }, "save_options")
-  if not format.save then
-    entry.fail("the format %s can be loaded, but not saved", name)
-  end
+  local format, given = prepare(path, options, { "format" }, "save")
   progress.on_file("saving", path, format.save, path, value, given)
 end

@@ -1,15 +1,10 @@
 -- A picture of a value, which can be saved but not loaded.
-local entry = require("tensorops.entry")
 local lines = require("tensorops.files.lines")
 
 ---@type tensorops.Format
 return {
   extensions = { "svg" },
   save_options = { "title", "level", "tree", "labels" },
-
-  load = function()
-    entry.fail("an svg is a picture, which can be saved but not loaded; safetensors keeps a value")
-  end,
 
   save = function(path, value, options)
     local own = { title = options.title, level = options.level }
