@@ -66,6 +66,11 @@ class Arguments:
             _adder(item.__class__)(self, item)
         self._path.pop()
 
+    def _mapping(self, fields: Mapping[object, Any]) -> None:
+        computed = dict(fields)  # a lazy mapping may do that on a GPU
+        self._borrower.streams.note_torch_work()
+        self._dict(computed)
+
     def _integer(self, given: Any) -> None:
         number = int(given)
         if abs(number) <= _LARGEST_EXACT:
@@ -94,7 +99,8 @@ _PLAIN: list[tuple[Any, _Adder]] = [
     (bytes, lambda self, text: self._add(b"s", bytes(text))),
     (os.PathLike, lambda self, path: self._add(b"s", os.fsencode(path))),
     (list | tuple, Arguments._list),
-    (Mapping, Arguments._dict),
+    (dict, Arguments._dict),
+    (Mapping, Arguments._mapping),
 ]
 
 

@@ -27,7 +27,7 @@ class Borrower:
     def __init__(self, state: State, streams: Streams) -> None:
         self.scalars: list[object] = []
         self._state = state
-        self._streams = streams
+        self.streams = streams
 
     def send_scalars(self, keep_few: bool = False) -> None:
         if keep_few and len(self.scalars) <= _SCALARS_AT_ONCE:
@@ -48,7 +48,7 @@ class Borrower:
 
     def dlpack(self, x: Any) -> None:
         device_type, device = x.__dlpack_device__()
-        stream = self._streams.for_producer(device) if device_type in _DLPACK_GPUS else None
+        stream = self.streams.for_producer(device) if device_type in _DLPACK_GPUS else None
         try:
             capsule = x.__dlpack__(stream=stream, max_version=_DLPACK_VERSION)
         except TypeError:  # the protocol's way to find a producer that has no versions
@@ -165,8 +165,9 @@ class Borrower:
         else:
             if x.is_conj() or x.is_neg():
                 x = x.resolve_conj().resolve_neg()
+                self.streams.note_torch_work()
             if x.is_cuda:
-                self._streams.follow_torch(x.get_device())
+                self.streams.follow_torch(x.get_device())
             block = x.untyped_storage()
             self._state.loans.note(block.data_ptr(), block.nbytes())
             # `__dlpack__` does the same in Python, at several times the cost.
@@ -180,8 +181,7 @@ class Borrower:
             x = x.contiguous()
         offsets = x.offsets()
         first, last = int(offsets[0]), int(offsets[-1])
-        self.torch(x.values()[first:last])
-        self.torch(offsets - first if first else offsets)
+        self._torch_parts([x.values()[first:last], offsets - first if first else offsets])
         self._state.ask("join_ragged")
 
     def _torch_sparse(self, s: Any) -> None:
@@ -192,6 +192,10 @@ class Borrower:
         else:
             s = s.to_sparse_coo()
             parts = [s._indices(), s._values()]  # the public ones refuse entries in no order
+        self._torch_parts(parts)
+        self._state.ask("join_sparse", is_csr, *s.shape)
+
+    def _torch_parts(self, parts: list[Any]) -> None:
+        self.streams.note_torch_work()
         for part in parts:
             self.torch(part)
-        self._state.ask("join_sparse", is_csr, *s.shape)

@@ -127,18 +127,23 @@ class _TorchResults(Results):
         number, device = self._next(), self._next()
         if device != _CPU:
             self._torch.cuda.init()
+            self._streams.gpus.add(device)
         # PyTorch has no read-only tensors, and the legacy form copies what must not be written.
         address = self._state.ask("to_dlpack", number, False)[1]
-        if device != _CPU:
-            self._streams.precede_torch(device)
         return self._torch.from_dlpack(_capsules.new(address, _capsules.LEGACY, None))
 
+    def _parts(self, count: int) -> list[Any]:
+        """Reads results on which PyTorch will work before the call has finished."""
+        parts = [self.read() for _ in range(count)]
+        self._streams.precede_torch()
+        return parts
+
     def _ragged(self) -> Any:
-        _, values, offsets = self._next(), self.read(), self.read()
+        values, offsets = self._parts(1 + self._next())
         return self._torch.nested.nested_tensor_from_jagged(values, offsets.long())
 
     def _csr(self) -> Any:
-        shape, values, (crows, cols) = self.read(), self.read(), self.read()
+        shape, values, (crows, cols) = self._parts(3)
         if len(shape) == 3:
             by_batch = (shape[0], len(values) // max(shape[0], 1))
             cols, values = cols.view(by_batch), values.view(by_batch)
@@ -147,9 +152,14 @@ class _TorchResults(Results):
         )
 
     def _coo(self) -> Any:
-        shape, values, indices = self.read(), self.read(), self.read().long()
+        shape, values, indices = self._parts(3)
         return self._torch.sparse_coo_tensor(
-            indices, values, shape, device=values.device, check_invariants=False, is_coalesced=True
+            indices.long(),
+            values,
+            shape,
+            device=values.device,
+            check_invariants=False,
+            is_coalesced=True,
         )
 
 

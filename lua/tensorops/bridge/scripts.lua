@@ -27,17 +27,29 @@ end
 
 ---`return f(x)` leaves no frame behind, so its line can only be found in the function's code.
 ---@param code function
----@return string? place Such as "job.lua:7", or "job.lua:4 or 7".
-local function tail_calls_of(code)
-  local lines, info = {}, debug.getinfo(code, "S")
-  for position = 1, (util.funcinfo(code).bytecodes or 0) - 1 do
+---@return string lines Such as "7", or "4 or 7".
+local function tail_call_lines(code)
+  local lines = {}
+  for position = 1, util.funcinfo(code).bytecodes - 1 do
     local line = IS_TAIL_CALL[opcode(code, position)] and util.funcinfo(code, position).currentline
     if line and line ~= lines[#lines] then
       lines[#lines + 1] = line
     end
   end
-  local is_known = #lines > 0 and not entry.is_internal(info)
-  return is_known and info.short_src .. ":" .. table.concat(lines, " or ") or nil
+  return table.concat(lines, " or ")
+end
+
+---The line that is running in the innermost function of a file.
+---@param source string
+---@return integer?
+local function line_in(source)
+  for level = 2, MOST_FRAMES do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame or frame.source == source then
+      return frame and frame.currentline
+    end
+  end
+  return nil
 end
 
 -- Weak, so that it does not keep a forgotten script.
@@ -46,20 +58,12 @@ local running = setmetatable({}, { __mode = "v" })
 ---@param problem any
 ---@return string
 local function with_line(problem)
-  local message, place = tostring(problem), nil
-  for level = 2, MOST_FRAMES do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame then
-      break
-    elseif frame.currentline > 0 and not entry.is_internal(frame) then
-      if message:sub(1, #frame.short_src + 1) == frame.short_src .. ":" then
-        return message
-      end
-      place = place or frame.short_src .. ":" .. frame.currentline
-    end
+  local message, script = tostring(problem), debug.getinfo(running[1], "S")
+  local file = script.short_src .. ":"
+  if script.what == "C" or entry.is_internal(script) or message:sub(1, #file) == file then
+    return message
   end
-  place = place or tail_calls_of(running[1])
-  return place and place .. ": " .. message or message
+  return ("%s%s: %s"):format(file, line_in(script.source) or tail_call_lines(running[1]), message)
 end
 
 local function unless_failed(succeeded, ...)
