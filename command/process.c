@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -51,7 +53,7 @@ static int end_on_signals(lua_State *lua)
 
 static lua_State *interruptible;
 static const char *spared_folder;
-static volatile sig_atomic_t armed, presses;
+static atomic_int presses;
 
 /* Our own Lua code is spared: stopped halfway, it could lose a handle or release one twice. The
  * hook stays set, so that a `pcall` in a loop cannot swallow the interrupt. */
@@ -69,15 +71,13 @@ static void interrupt(int signal_number)
 {
     static const char advice[] = "\nwaiting for the op to end; Ctrl-\\ quits tensorops\n";
     (void)signal_number;
-    if (!armed)
-        return;
     lua_sethook(interruptible, stop_users_code, LUA_MASKCOUNT, 1);
     if (++presses == 2)
         (void)!write(STDERR_FILENO, advice, sizeof advice - 1);
 }
 
-/* catch_interrupts(folder): from now on, Ctrl-C does nothing but between `arm` and `disarm`. There
- * it raises an error in Lua code whose source does not start with `folder`. */
+/* catch_interrupts(folder): from now on, Ctrl-C only raises an error in Lua code whose source does
+ * not start with `folder`. */
 static int catch_interrupts(lua_State *lua)
 {
     spared_folder = luaL_checkstring(lua, 1);
@@ -88,24 +88,18 @@ static int catch_interrupts(lua_State *lua)
     return 0;
 }
 
-static int arm(lua_State *lua)
+/* take_interrupt(): gives whether Ctrl-C was pressed since the last call, and lets code run again.
+ */
+static int take_interrupt(lua_State *lua)
 {
-    (void)lua;
-    presses = 0;
-    armed = 1;
-    return 0;
-}
-
-/* disarm(): gives whether Ctrl-C was pressed since `arm`. */
-static int disarm(lua_State *lua)
-{
-    armed = 0;
-    if (presses) {
+    if (lua_gethook(lua) == stop_users_code)
         lua_sethook(lua, NULL, 0, 0);
+    bool was_pressed = atomic_exchange(&presses, 0) > 0;
+    if (was_pressed) {
         clearerr(stdin);
         clearerr(stdout);
     }
-    lua_pushboolean(lua, presses);
+    lua_pushboolean(lua, was_pressed);
     return 1;
 }
 
@@ -137,8 +131,7 @@ int luaopen_libtensorops_process(lua_State *lua)
     static const luaL_Reg functions[] = {
         {"end_on_signals", end_on_signals},
         {"catch_interrupts", catch_interrupts},
-        {"arm", arm},
-        {"disarm", disarm},
+        {"take_interrupt", take_interrupt},
         {"flush", flush},
         {"is_terminal", is_terminal},
         {"seconds", seconds},

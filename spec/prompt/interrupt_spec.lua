@@ -42,6 +42,15 @@ describe("Ctrl-C", function()
     end)
   end
 
+  it("stops a wait for input", function()
+    local terminal = start()
+    -- Pressed just before the wait begins, it is only noticed when a line has come.
+    terminal:submit(SIGNAL .. " x = io.read()\r")
+    terminal:await("reached!")
+    terminal:press(CTRL_C .. "\r")
+    assert.matches("\ninterrupted\n$", terminal:await_prompt())
+  end)
+
   support.each_device(function(device)
     it("leaves the library sound, wherever in a loop of ops it falls", function()
       local terminal = start()

@@ -62,6 +62,12 @@ describe("the prompt on a pipe", function()
     assert.matches("to close 'do' at line 3", session("", "", "do", "x = 1").err, 1, true)
   end)
 
+  it("fails if its input cannot be read", function()
+    local result = run({ input = path() })
+    assert.equal(1, result.status)
+    assert.matches("cannot read the standard input", result.err)
+  end)
+
   it("ends with a statement's own status", function()
     assert.same({ status = 7, out = "1\n", err = "" }, session("1", "os.exit(7)", "2"))
   end)

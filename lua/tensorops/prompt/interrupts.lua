@@ -19,14 +19,8 @@ function interrupts.catch()
   jit.attach(keep_interruptible, "bc")
 end
 
----Runs a job that raises no error.
----@param job fun(): string?
----@return string? report
----@return boolean was_interrupted
-function interrupts.during(job)
-  process.arm()
-  local report = job()
-  return report, process.disarm()
-end
+---Whether Ctrl-C was pressed since the last call. Until then, it stops all of the user's code.
+---@type fun(): boolean
+interrupts.take = process.take_interrupt
 
 return interrupts

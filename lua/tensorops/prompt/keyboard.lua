@@ -31,11 +31,13 @@ local function continues(line)
   return first ~= nil and JOINERS:find(" " .. first.kind .. " ", 1, true) ~= nil
 end
 
+---Shows a report, without its place if that can only be the line just typed.
 ---@param report string
 ---@param text string The statement that failed.
 local function complain(report, text)
-  if not (text:find("\n") or report:find("\n")) then
-    report = report:gsub("^stdin:1: ", "")
+  local _, places = report:gsub(":%d+%f[:\n%z]", "")
+  if places == 1 and not text:find("\n") then
+    report = report:gsub("^stdin:1: ", ""):gsub("\n  from stdin:1$", "")
   end
   report = report:gsub("[%z\1-\8\11-\31\127]", function(control)
     return ("\\x%02X"):format(control:byte())
@@ -53,6 +55,7 @@ local function ask(earlier, scope)
     local source = table.concat(earlier, "\n") .. "\n" .. typed
     return require("tensorops.prompt.tab")(source, scope, width)
   end)
+  interrupts.take() -- an earlier one was not meant for this text
   if text == nil then
     screen:write("\n")
   end
@@ -95,7 +98,8 @@ local function open(scope)
 
   function input.run(text, job)
     history.add(text)
-    local report, was_interrupted = interrupts.during(job)
+    local report = job()
+    local was_interrupted = interrupts.take()
     if was_interrupted then
       screen:write("\n")
     end

@@ -22,7 +22,10 @@ local function open()
   end
 
   function input.read()
-    local line = io.stdin:read("*l")
+    local line, problem = io.stdin:read("*l")
+    if problem then
+      error("cannot read the standard input: " .. problem, 0)
+    end
     lines_read = lines_read + 1
     if line and lines_read == 1 then
       line = line:gsub("^\239\187\191", "")

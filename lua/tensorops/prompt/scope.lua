@@ -92,8 +92,9 @@ local function rewrite(source)
     code[i + 1] = ("__cells.%s = function() %s = nil end"):format(name, name)
   end
   if finish then
-    local last = list[#list].kind == ";" and list[#list].from - 1 or #source
-    code[#code + 1] = "return __pass(" .. source:sub(finish.from + #finish.text, last) .. ")"
+    local last = list[#list].kind == ";" and list[#list - 1] or list[#list]
+    local results = source:sub(finish.from + #finish.text, last.from + #last.text - 1)
+    code[#code + 1] = "return __pass(" .. results .. ")"
   end
   return table.concat(code, " "), mentioned
 end
