@@ -2,7 +2,7 @@
 # that it needs no Lua, and from each other so that only the prompt loads libedit.
 
 find_package(Threads REQUIRED)
-find_path(LUAJIT_INCLUDE_DIR luajit.h PATH_SUFFIXES luajit-2.1 REQUIRED)
+find_path(LUAJIT_INCLUDE_DIR luajit-2.1/luajit.h REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 
 function(tensorops_command_module name)

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <histedit.h>
-#include <lauxlib.h>
 #include <locale.h>
-#include <lua.h>
+#include <luajit-2.1/lauxlib.h>
+#include <luajit-2.1/lua.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/ioctl.h>

@@ -1,7 +1,7 @@
 /* The Lua module libtensorops_process: what the command needs of its process, which is mostly
  * signals. It is apart from the core, which leaves those to the program that it is in. */
-#include <lauxlib.h>
-#include <lua.h>
+#include <luajit-2.1/lauxlib.h>
+#include <luajit-2.1/lua.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>

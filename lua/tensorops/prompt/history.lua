@@ -4,7 +4,7 @@ local editor = require("libtensorops_editor")
 
 local history = {}
 
-local MOST_BYTES_RECALLED = 256 * 1024
+local MOST_BYTES_RECALLED = 64 * 1024
 
 ---@return string?
 local function find_path()
