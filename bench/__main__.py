@@ -5,7 +5,6 @@ import json
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from fnmatch import fnmatchcase
@@ -14,13 +13,14 @@ from pathlib import Path
 import torch
 
 from bench import sweep
+from bench.commands import ROOT
 from bench.families import FAMILIES
 from bench.inputs import Inputs
 from bench.measure import Method, measure
 from bench.peers import PEERS, load_peers
 from bench.report import Table, hardware, roll_call
 from bench.timing import copy_bandwidth
-from bench.worker import ROOT, Worker
+from bench.worker import Worker
 from bench.workload import Workload
 
 
@@ -117,7 +117,6 @@ def main() -> int:
         if not (library / "libtensorops.so").is_file():
             parser.error(f"{library} holds no libtensorops.so; build it, or name a --library")
 
-    warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
     start = time.monotonic()
     peers, missing = load_peers(choose_peers(parser, options), device)
     bandwidth = copy_bandwidth(device, options.runs)

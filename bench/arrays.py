@@ -1,9 +1,12 @@
 """NumPy with SciPy on the CPU, and CuPy on the GPU, which share an interface."""
 
+import warnings
 from importlib import import_module
 from typing import Any
 
 import torch
+
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
 
 
 class ArrayLibrary:

@@ -47,7 +47,7 @@ def measure(
     failures: list[str] = []
     with _noting(failures, "set-up"):
         case = workload.build(inputs)
-        expected = _expect(case, method)
+        expected = expect(case, method.check_whole)
         torch.cuda.empty_cache()
         for row, worker in zip(rows, workers, strict=True):
             row.call = case.call
@@ -57,6 +57,7 @@ def measure(
                 first, samples = worker.first_call(case, expected.strides)
                 expected.check_samples(samples)
                 runs = worker.time(WARM_UPS + method.runs, case.calls)
+                worker.forget()
                 row.first, row.ours = first, statistics.median(runs[WARM_UPS:])
         for peer in method.peers:
             start = time.monotonic()
@@ -71,11 +72,11 @@ def measure(
     return rows
 
 
-def _expect(case: Case, method: Method) -> Expected:
+def expect(case: Case, check_whole: bool) -> Expected:
     failures: list[str] = []
     for name, call in case.torch_routes.items():
         with _noting(failures, name):
-            return Expected(case, call(), method.check_whole)
+            return Expected(case, call(), check_whole)
     raise RuntimeError(f"no route gave a result to check against: {'; '.join(failures)}")
 
 

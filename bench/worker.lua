@@ -1,35 +1,10 @@
 -- Our side of the benchmark: luajit worker.lua FOLDER DEVICE. It answers each line of standard
 -- input with a line of JSON, and ends at the first error. See worker.py.
 local T = require("tensorops")
-local ffi = require("ffi")
 local new_input = require("bench.input")
+local probe = require("bench.probe")
 
 local folder, device = arg[1], arg[2]
-
-ffi.cdef([[
-typedef struct { long seconds, nanoseconds; } bench_time;
-int clock_gettime(int clock, bench_time *time);
-]])
-local CLOCK_MONOTONIC = 1
----@type any
-local clock = ffi.new("bench_time")
-
----@return number
-local function now()
-  ffi.C.clock_gettime(CLOCK_MONOTONIC, clock)
-  return tonumber(clock.seconds) + tonumber(clock.nanoseconds) * 1e-9
-end
-
----@param value any a value of tensorops, or a list of them at any depth
-local function release(value)
-  if T.type(value) then
-    value:free()
-    return
-  end
-  for _, item in ipairs(value) do
-    release(item)
-  end
-end
 
 ---The tensors that a result is compared by, as `outputs` in check.py gives them.
 ---@param value any
@@ -64,28 +39,17 @@ local function sample(x, stride)
   return flat:take(T.arange((#flat - 1) % stride, #flat, stride, { device = device }))
 end
 
----@param call fun(): ...
----@return number seconds
----@return any[] results
-local function time_one(call)
-  T.synchronize()
-  local start = now()
-  local results = { call() }
-  T.synchronize()
-  return now() - start, results
-end
-
 ---@param call fun(): tensorops.Tensor
 ---@param calls integer
 ---@return number seconds a call, its release included
 local function time_many(call, calls)
   T.synchronize()
-  local start = now()
+  local start = probe.now()
   for _ = 1, calls do
     call():free()
   end
   T.synchronize()
-  return (now() - start) / calls
+  return (probe.now() - start) / calls
 end
 
 ---@type (fun(): ...)?
@@ -98,7 +62,7 @@ local commands = {}
 function commands.first(strides)
   call = dofile(folder .. "/job.lua")(T, new_input(folder, device))
   collectgarbage()
-  local seconds, results = time_one(call)
+  local seconds, results = probe.time(call)
   local shapes = {}
   for _, result in ipairs(results) do
     for _, x in ipairs(outputs(result)) do
@@ -109,29 +73,42 @@ function commands.first(strides)
       end
     end
   end
-  release(results)
+  probe.release(results)
   return ('{"seconds": %.9g, "shapes": [%s]}'):format(seconds, table.concat(shapes, ","))
 end
 
----Times the job, and then forgets it.
+---Times the job.
 ---@param counts integer[] the least runs, the calls that make a run, and the least milliseconds
 ---@return string
 function commands.time(counts)
   assert(call, "no job is loaded")
   local runs, calls = counts[1], counts[2]
-  local times, stop = {}, now() + counts[3] / 1000
-  while #times < runs or now() < stop do
+  local times, stop = {}, probe.now() + counts[3] / 1000
+  while #times < runs or probe.now() < stop do
     local run = #times + 1
     if calls > 1 then
       times[run] = time_many(call, calls)
     else
-      local seconds, results = time_one(call)
+      local seconds, results = probe.time(call)
       times[run] = seconds
-      release(results)
+      probe.release(results)
     end
   end
-  call = nil
   return "[" .. table.concat(times, ",") .. "]"
+end
+
+---@param counts integer[] the one count
+---@return string
+function commands.threads(counts)
+  T.set_threads(counts[1])
+  return "null"
+end
+
+---Lets go of the job's inputs.
+---@return string
+function commands.forget()
+  call = nil
+  return "null"
 end
 
 T.zeros({ 1 }, { device = device }):free() -- starting the device is no part of a first call

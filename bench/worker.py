@@ -1,7 +1,6 @@
 """A LuaJIT process that runs cases on one build of the library."""
 
 import json
-import os
 import select
 import subprocess
 from collections.abc import Sequence
@@ -12,11 +11,11 @@ import numpy as np
 import torch
 
 from bench.check import Sample
+from bench.commands import ROOT, lua_environment
 from bench.inputs import to_lua
 from bench.timing import LEAST_MILLISECONDS
 from bench.workload import Case
 
-ROOT = Path(__file__).resolve().parent.parent
 PATIENCE_SECONDS = 60
 
 
@@ -46,6 +45,12 @@ class Worker:
     def time(self, runs: int, calls: int) -> list[float]:
         return list(self._ask("time", runs, calls, LEAST_MILLISECONDS))
 
+    def set_threads(self, count: int) -> None:
+        self._ask("threads", count)
+
+    def forget(self) -> None:
+        self._ask("forget")
+
     def stop(self) -> None:
         if self._process is not None:
             with self._process:
@@ -53,13 +58,9 @@ class Worker:
             self._process = None
 
     def _start(self) -> subprocess.Popen[bytes]:
-        paths = {
-            "LUA_PATH": f"{ROOT}/lua/?.lua;{ROOT}/lua/?/init.lua;{ROOT}/?.lua;;",
-            "LUA_CPATH": f"{self.library}/?.so",
-        }
         return subprocess.Popen(
             ["luajit", ROOT / "bench/worker.lua", self._folder, self._device],
-            env=os.environ | paths,
+            env=lua_environment(self.library),
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -4,17 +4,16 @@ import argparse
 import fnmatch
 import importlib
 import math
-import os
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.commands import ROOT, lua_environment
 from bench.files.case import Case, Route
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
 COLUMNS = ["row", "ours (CPU), s", "peer", "its time (CPU), s", "ratio", "target", "peak / result"]
 
 
@@ -39,9 +38,9 @@ def run_once(route: Route, path: Path, library: Path | None) -> Run:
     """In a process of its own, for its peak memory. Without a library it is a peer's."""
     runner = ["luajit", HERE / "once.lua"] if library else [sys.executable, "-I", HERE / "once.py"]
     out = path.with_name(f"saved-{path.name}")
-    lua = {"LUA_PATH": f"{ROOT}/lua/?.lua;{ROOT}/lua/?/init.lua;;", "LUA_CPATH": f"{library}/?.so"}
     command = [*map(str, [*runner, path, out]), route.setup, route.call, route.check]
-    printed = subprocess.check_output(command, env=os.environ | lua, text=True)
+    environment = lua_environment(library) if library else None
+    printed = subprocess.check_output(command, env=environment, text=True)
     out.unlink(missing_ok=True)
     return Run(*map(float, printed.splitlines()[-1].split()))
 
