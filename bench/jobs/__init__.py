@@ -1,0 +1,1 @@
+"""Each script in scripts/ against the same job in Python."""

@@ -1,0 +1,1 @@
+"""The peak memory of ops, and the growth of their time."""
