@@ -27,6 +27,12 @@ function screen.size()
   return size[1], size[0]
 end
 
+---Whether the environment lets a terminal be sent colours.
+---@return boolean
+function screen.allows_colour()
+  return (os.getenv("NO_COLOR") or "") == "" and os.getenv("TERM") ~= "dumb"
+end
+
 ---The columns that UTF-8 takes: two for a wide character, and none for a combining one.
 ---@param text string
 ---@return integer

@@ -1,4 +1,5 @@
 -- The prompt's input when a person types it.
+local allows_colour = require("tensorops.pictures.screen").allows_colour
 local editor = require("libtensorops_editor")
 local history = require("tensorops.prompt.history")
 local interrupts = require("tensorops.prompt.interrupts")
@@ -12,7 +13,7 @@ local BOLD_BLUE, RED = "1;34", "31"
 
 local screen = process.is_terminal(STDOUT) and io.stdout or io.stderr
 local is_capable = (os.getenv("TERM") or "dumb") ~= "dumb"
-local has_colour = is_capable and (os.getenv("NO_COLOR") or "") == ""
+local has_colour = is_capable and allows_colour()
 
 ---@param text string
 ---@param colour string

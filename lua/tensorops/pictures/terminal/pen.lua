@@ -26,9 +26,7 @@ end
 ---@return tensorops.Pen
 function pen.of_output()
   local columns, lines = screen.size()
-  local has_colour = columns ~= nil
-    and (os.getenv("NO_COLOR") or "") == ""
-    and os.getenv("TERM") ~= "dumb"
+  local has_colour = columns ~= nil and screen.allows_colour()
   if not columns or columns == 0 then
     columns, lines =
       tonumber((os.getenv("COLUMNS") or ""):match("^%d+$")) or USUAL_COLUMNS, USUAL_LINES
