@@ -184,7 +184,8 @@ static tops_status read_string_views(arrow_rows rows, tops_strings **out, tops_e
 static tops_status read_items(arrow_rows rows, int64_t start, int64_t count, tops_column *items,
                               tops_error *err)
 {
-    REQUIRE(rows.schema->child_count == 1 && (count == 0 || rows.array->child_count == 1),
+    REQUIRE(rows.schema->child_count == 1 &&
+                (count == 0 || (rows.array && rows.array->child_count == 1)),
             "a list must have one child");
     const arrow_array *child = count > 0 ? rows.array->children[0] : NULL;
     TRY(arrow_rows_read(
