@@ -46,7 +46,8 @@ int64_t tops_tensor_count(const tops_tensor *x);
 tops_dtype tops_tensor_dtype(const tops_tensor *x);
 tops_device tops_tensor_device(const tops_tensor *x);
 
-/* True of the offsets and ids that structures hand out, and of their views. */
+/* True of the offsets and ids that structures hand out, of what another library has lent for
+ * reading only, and of their views. */
 bool tops_tensor_is_read_only(const tops_tensor *x);
 
 /* The address of the first element, on the tensor's device. */
