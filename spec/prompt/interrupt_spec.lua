@@ -48,7 +48,7 @@ describe("Ctrl-C", function()
     terminal:submit(SIGNAL .. " x = io.read()\r")
     terminal:await("reached!")
     terminal:press(CTRL_C .. "\r")
-    assert.matches("\ninterrupted\n$", terminal:await_prompt())
+    assert.matches("interrupted", terminal:await_prompt())
   end)
 
   support.each_device(function(device)

@@ -24,7 +24,7 @@ function history.recall()
   if not file then
     return
   end
-  local is_cut = file:seek("end", -MOST_BYTES_RECALLED)
+  local is_cut = file:seek("end", -MOST_BYTES_RECALLED) ~= nil
   local text = file:read(MOST_BYTES_RECALLED) or ""
   file:close()
   for statement in text:gsub("\n\t", "\r"):gmatch("[^\n]+") do
@@ -32,7 +32,7 @@ function history.recall()
       latest = statement:gsub("\r", "\n")
       editor.remember(latest)
     end
-    is_cut = nil
+    is_cut = false
   end
 end
 

@@ -37,7 +37,7 @@ local function take_statement(input, session)
     if topic then
       return session:explain(topic)
     end
-    return problem or session:run(source, statement.chunk_name)
+    return problem or session:run(source --[[@as string]], statement.chunk_name)
   end)
   return true
 end

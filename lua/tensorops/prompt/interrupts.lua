@@ -9,14 +9,16 @@ local interrupts = {}
 ---library's loops all end, and are still compiled.
 ---@param prototype any
 local function keep_interruptible(prototype)
-  if not entry.is_internal(describe_function(prototype)) then
+  if
+    not entry.is_internal(describe_function(prototype) --[[@as debuginfo]])
+  then
     jit.off(prototype)
   end
 end
 
 function interrupts.catch()
   process.catch_interrupts(entry.FOLDER)
-  jit.attach(keep_interruptible, "bc")
+  jit.attach(keep_interruptible, "bc") ---@diagnostic disable-line: undefined-field
 end
 
 ---Whether Ctrl-C was pressed since the last call. Until then, it stops all of the user's code.
