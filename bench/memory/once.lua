@@ -9,7 +9,8 @@ local probe = require("bench.probe")
 
 local RUNS = 3
 
-local command, name, device, elements, file = arg[1], arg[2], arg[3], tonumber(arg[4]), arg[5]
+local command, name, device, file = arg[1], arg[2], arg[3], arg[5]
+local elements = tonumber(arg[4]) --[[@as integer]]
 
 ---@return integer
 local function settled()
@@ -46,9 +47,9 @@ local function memory_of(call)
   local inputs = settled()
   -- With this, what is in use is the peak so far, and any new peak is the op's.
   local ballast = T.zeros({ T.memory(device).peak - inputs }, { dtype = "uint8", device = device })
-  local before, growth = settled(), probe.watch_resident()
+  local before, growth = settled(), device == "cpu" and probe.watch_resident()
   local _, results = probe.time(call)
-  local peak, resident = T.memory(device).peak - before, growth()
+  local peak, resident = T.memory(device).peak - before, growth and growth() or 0
   local outputs = settled() - before
   probe.release({ results, ballast })
   return { inputs = inputs, outputs = outputs, peak = peak, resident = resident }
