@@ -71,8 +71,9 @@ Example
     assert.equal(expected, reference.text(reference.find("truncate")))
   end)
 
-  it("points to the others of its name", function()
+  it("points to the others of its name, or from T to the namespaces and types", function()
     assert.matches("See also\n  Ragged:sum, Sparse:sum$", reference.text(reference.find("sum")))
+    assert.matches("See also\n.*Ragged.*T%.sparse", reference.text(reference.find(T)))
   end)
 
   it("for a field, shows only the results that are about it", function()

@@ -68,11 +68,11 @@ end
 ---@param entry tensorops.Entry
 ---@return string
 function reference.text(entry)
-  local namesakes = {}
-  for _, other in ipairs(having("key", entry.key)) do
-    namesakes[#namesakes + 1] = other ~= entry and other.name or nil
+  local related, names = entry.name == "T" and reference.owners() or having("key", entry.key), {}
+  for _, other in ipairs(related) do
+    names[#names + 1] = other ~= entry and other.name or nil
   end
-  return text.of_entry(entry, namesakes)
+  return text.of_entry(entry, names)
 end
 
 ---The names of a type's methods and fields, in order; none for a name that is no type.

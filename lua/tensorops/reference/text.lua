@@ -46,9 +46,9 @@ local function member_names(entry, kind)
 end
 
 ---@param entry tensorops.Entry
----@param namesakes string[] The other entries with the same last word.
+---@param related string[] The names of other entries to point to.
 ---@return string
-function text.of_entry(entry, namesakes)
+function text.of_entry(entry, related)
   local heading = entry.signatures[1] and table.concat(entry.signatures, "\n") or entry.name
   local parts = { heading, wrapped("", entry.text) }
   local function section(title, body)
@@ -62,7 +62,7 @@ function text.of_entry(entry, namesakes)
   section("Methods", member_names(entry, "method"))
   section("Operators", wrapped("  ", table.concat(entry.operators, ", ")))
   section("Example", "  " .. table.concat(entry.example, "\n  "))
-  section("See also", wrapped("  ", table.concat(namesakes, ", ")))
+  section("See also", wrapped("  ", table.concat(related, ", ")))
   return table.concat(parts, "\n\n")
 end
 
