@@ -10,6 +10,9 @@ local scripts = require("tensorops.bridge.scripts")
 
 local C, cast = native.C, native.cast
 
+-- The terminal belongs to the Python program.
+require("tensorops").set_progress(false)
+
 local pointer, address_of = native.ctype("void *"), native.ctype("uintptr_t")
 local stream_slot = native.ctype("void *[1]")()
 
