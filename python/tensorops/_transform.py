@@ -62,6 +62,7 @@ class Transform:
         else:
             raise TypeError("give either the path of a script, or its text as source=")
         self._script, self._output = _Script(name, text, uuid.uuid4()), output
+        self.__name__ = Path(name).stem  # Ray's map_groups wants what a function has.
 
     def __repr__(self) -> str:
         return f"<tensorops.Transform of {self._script.name}, output={self._output!r}>"
