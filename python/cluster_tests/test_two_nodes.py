@@ -1,3 +1,4 @@
+import doctest
 import os
 import signal
 import subprocess
@@ -72,6 +73,22 @@ def test_an_error_reaches_the_driver_with_the_line_of_the_script(tmp_path):
     script.unlink()  # Another machine would not have it.
     with pytest.raises(ray.exceptions.RayTaskError, match=r"broken\.lua:2: take"):
         ray.data.range(4, override_num_blocks=1).map_batches(transform).take_all()
+
+
+def test_maps_groups():
+    total = Transform(
+        source="return function(group) return { sum = group.x:sum(0, { keepdims = true }) } end"
+    )
+    rows = ray.data.from_items([{"key": x % 2, "x": x} for x in range(6)], override_num_blocks=2)
+    sums = rows.groupby("key", num_partitions=2).map_groups(total).take_all()
+    assert sorted(row["sum"] for row in sums) == [6, 9]
+
+
+def test_the_example_of_the_manual_is_true():
+    page = cluster.PYTHON_FOLDER.parent / "docs" / "ray.md"
+    failed, tried = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert tried > 0
+    assert failed == 0
 
 
 def run_example(log, out, *options):
