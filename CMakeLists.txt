@@ -28,9 +28,10 @@ target_include_directories(tensorops PUBLIC core PRIVATE ${CBLAS_INCLUDE_DIR})
 target_compile_definitions(tensorops PRIVATE _GNU_SOURCE TOPS_VERSION="${PROJECT_VERSION}")
 # Without contraction, a result does not depend on which vector instructions computed it.
 # Nothing reads errno or a trap after arithmetic, and keeping them would stop loops vectorising.
+# Functions that take vectors are always inlined, so their calling convention is no concern.
 target_compile_options(tensorops PRIVATE
   -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
-  ${c_warnings})
+  ${c_warnings} -Wno-psabi)
 # A watcher of progress may throw, and what is OWNED must then be released too.
 target_compile_options(tensorops PRIVATE -fexceptions)
 target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive m ${CMAKE_DL_LIBS})

@@ -10,6 +10,9 @@
  * this far ahead, both to read and to write, measures faster than streaming stores. */
 enum { STREAM_LEAD = 1024 };
 
+/* Scattered reads of no more than this find it in a near cache, and are not worth fetching for. */
+enum { CACHED_BYTES = 1 << 20 };
+
 enum { PATTERN_BYTES = 2048 };
 
 /* Fetches part of a stream, whose next part covers any line left over. The bytes need not exist. */
@@ -17,6 +20,13 @@ INLINE void prefetch_bytes(const void *start, int64_t bytes)
 {
     for (int64_t at = 0; at < bytes; at += CACHE_LINE)
         __builtin_prefetch((const char *)start + at);
+}
+
+/* Fetches a line into the second-level cache, which can wait for more of them at once than the
+ * first. For scattered lines that measures up to twice as fast. */
+INLINE void prefetch_scattered(const void *line)
+{
+    __builtin_prefetch(line, 0, 2);
 }
 
 /* Fetches a run that stands alone. */
@@ -37,41 +47,63 @@ FOR_AVX512 static inline void copy_masked(char *dst, const char *src, int64_t by
 }
 #endif
 
-/* Copies from `piece` to twice that many bytes, as two pieces that may overlap. */
-INLINE void copy_ends(char *dst, const char *src, int64_t bytes, int64_t piece)
+/* For a constant number of bytes. For AVX2, GCC would make a memcpy out of 16-byte moves. */
+INLINE void copy_piece(simd_level simd, char *dst, const char *src, int64_t piece)
 {
-    memcpy(dst, src, (size_t)piece);
-    memcpy(dst + bytes - piece, src + bytes - piece, (size_t)piece);
-}
-
-INLINE void copy_bytes(simd_level simd, char *dst, const char *src, int64_t bytes)
-{
-    (void)simd;
-    if (__builtin_constant_p(bytes)) {
-        memcpy(dst, src, (size_t)bytes);
+    typedef char half_line __attribute__((vector_size(CACHE_LINE / 2), aligned(1), may_alias));
+    if (simd != SIMD_AVX2 || piece % (int64_t)sizeof(half_line)) {
+        memcpy(dst, src, (size_t)piece);
         return;
     }
+#pragma GCC unroll 2
+    for (int64_t at = 0; at < piece; at += sizeof(half_line))
+        *(half_line *)(dst + at) = *(const half_line *)(src + at);
+}
+
+/* Copies from `piece` to twice that many bytes, as two pieces that may overlap. */
+INLINE void copy_ends(simd_level simd, char *dst, const char *src, int64_t bytes, int64_t piece)
+{
+    copy_piece(simd, dst, src, piece);
+    copy_piece(simd, dst + bytes - piece, src + bytes - piece, piece);
+}
+
+/* For one of many runs of the same size, whose branches the processor will learn. */
+INLINE void copy_row(simd_level simd, char *dst, const char *src, int64_t bytes)
+{
+    if (__builtin_constant_p(bytes)) {
+        memcpy(dst, src, (size_t)bytes);
+    } else if (bytes > CACHE_LINE) {
+        for (int64_t at = 0; at < bytes - CACHE_LINE; at += CACHE_LINE) {
+            /* Otherwise GCC turns the loop into a call. */
+            __asm__("" : "+r"(at));
+            copy_piece(simd, dst + at, src + at, CACHE_LINE);
+        }
+        copy_piece(simd, dst + bytes - CACHE_LINE, src + bytes - CACHE_LINE, CACHE_LINE);
+    } else if (bytes >= 32) {
+        copy_ends(simd, dst, src, bytes, 32);
+    } else if (bytes >= 16) {
+        copy_ends(simd, dst, src, bytes, 16);
+    } else if (bytes >= 8) {
+        copy_ends(simd, dst, src, bytes, 8);
+    } else if (bytes >= 4) {
+        copy_ends(simd, dst, src, bytes, 4);
+    } else if (bytes >= 2) {
+        copy_ends(simd, dst, src, bytes, 2);
+    } else if (bytes == 1) {
+        *dst = *src;
+    }
+}
+
+/* For a run of any size. */
+INLINE void copy_bytes(simd_level simd, char *dst, const char *src, int64_t bytes)
+{
 #ifdef __x86_64__
-    if (simd == SIMD_AVX512) {
+    if (simd == SIMD_AVX512 && !__builtin_constant_p(bytes)) {
         copy_masked(dst, src, bytes);
         return;
     }
 #endif
-    if (bytes > 32) {
-        for (int64_t at = 0; at < bytes - 32; at += 32)
-            memcpy(dst + at, src + at, 32);
-        memcpy(dst + bytes - 32, src + bytes - 32, 32);
-    } else if (bytes >= 16) {
-        copy_ends(dst, src, bytes, 16);
-    } else if (bytes >= 8) {
-        copy_ends(dst, src, bytes, 8);
-    } else if (bytes >= 4) {
-        copy_ends(dst, src, bytes, 4);
-    } else if (bytes >= 2) {
-        copy_ends(dst, src, bytes, 2);
-    } else if (bytes == 1) {
-        *dst = *src;
-    }
+    copy_row(simd, dst, src, bytes);
 }
 
 /* Copies one run of a stream that will go on being written. The source is worth fetching for
@@ -87,7 +119,7 @@ INLINE void copy_onward(simd_level simd, char *dst, const char *src, int64_t byt
             copy_bytes(simd, dst + at, src + at, bytes - at);
             return;
         }
-        memcpy(dst + at, src + at, CACHE_LINE);
+        copy_piece(simd, dst + at, src + at, CACHE_LINE);
     }
 }
 
@@ -105,7 +137,7 @@ INLINE void copy_rows_of(int64_t bytes, simd_level simd, char *dst, int64_t dst_
 {
 #pragma GCC unroll 2
     for (int64_t row = 0; row < rows; row++)
-        copy_bytes(simd, dst + row * dst_stride, src + row * src_stride, bytes);
+        copy_row(simd, dst + row * dst_stride, src + row * src_stride, bytes);
 }
 
 INLINE void copy_rows(simd_level simd, char *dst, int64_t dst_stride, const char *src,

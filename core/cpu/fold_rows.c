@@ -1,4 +1,5 @@
 /* Folding the rows of a piece into a row of totals, with the vector lanes across the columns. */
+#include "cpu/bytes.h"
 #include "cpu/folds.h"
 
 /* How much of a gathered row is asked for ahead of time. */
@@ -11,9 +12,7 @@ INLINE void prefetch_ahead(const row_folder *folder, int64_t step, int64_t eleme
 {
     const char *start = folder->rows[step - folder->first_step + folder->steps_ahead];
     int64_t bytes = least(range_size(folder->columns) * element_bytes, PREFETCH_BYTES);
-    for (int64_t at = 0; at < bytes; at += CACHE_LINE)
-        __builtin_prefetch(start + at);
-    __builtin_prefetch(start + bytes - 1);
+    prefetch_run(start, bytes);
 }
 
 /* A row that is `nothing`, with a weight of 1, fills out the last few. */
@@ -31,14 +30,14 @@ INLINE term group_term(tops_dtype kind, tops_reduction pass, const row_group *gr
 INLINE void absorb(tops_reduction pass, tops_dtype kind, void *totals, const row_group *group,
                    int64_t width)
 {
-#pragma omp simd
+#pragma GCC ivdep
     for (int64_t i = 0; i < width; i++) {
         term_store(kind, totals, i,
-                   pass_merge(kind, pass, term_at(kind, totals, i),
-                              pass_merge(kind, pass,
-                                         pass_merge(kind, pass, group_term(kind, pass, group, 0, i),
+                   pass_merge(pass, term_at(kind, totals, i),
+                              pass_merge(pass,
+                                         pass_merge(pass, group_term(kind, pass, group, 0, i),
                                                     group_term(kind, pass, group, 1, i)),
-                                         pass_merge(kind, pass, group_term(kind, pass, group, 2, i),
+                                         pass_merge(pass, group_term(kind, pass, group, 2, i),
                                                     group_term(kind, pass, group, 3, i)))));
     }
 }
@@ -60,17 +59,10 @@ INLINE void total_rows(tops_dtype kind, row_folder *folder, range steps)
             group.rows[k] = read_row(kind, folder, first + k, &folder->rooms[k]);
             if (job->terms.weights)
                 group.weights[k] = term_at(kind, job->terms.weights, first + k);
-            if (job->terms.ids.data)
+            if (job->terms.ids.data && folder->steps_ahead)
                 prefetch_ahead(folder, first + k, bytes);
         }
-        if (pass == TOPS_SUM)
-            absorb(TOPS_SUM, kind, &folder->totals, &group, width);
-        else if (pass == TOPS_NORM && kind != TOPS_INT64)
-            absorb(TOPS_NORM, kind, &folder->totals, &group, width);
-        else if (pass == TOPS_MIN)
-            absorb(TOPS_MIN, kind, &folder->totals, &group, width);
-        else
-            absorb(TOPS_MAX, kind, &folder->totals, &group, width);
+        WITH_PASS(absorb, pass, kind, &folder->totals, &group, width)
     }
 }
 
@@ -80,7 +72,7 @@ INLINE void locate_extremes(tops_dtype kind, row_folder *folder, range steps)
     int64_t width = range_size(folder->columns), *found = folder->extras.i64;
     for (int64_t step = steps.end - 1; step >= steps.begin; step--) {
         const void *row = read_row(kind, folder, step, folder->rooms);
-#pragma omp simd
+#pragma GCC ivdep
         for (int64_t i = 0; i < width; i++)
             found[i] = term_matches(kind, term_at(kind, row, i), term_at(kind, &folder->totals, i))
                            ? step
@@ -91,15 +83,13 @@ INLINE void locate_extremes(tops_dtype kind, row_folder *folder, range steps)
 INLINE void sum_exps(tops_dtype kind, row_folder *folder, range steps)
 {
     int64_t width = range_size(folder->columns);
+    int64_t stride = folder->job->terms.width * kind_bytes(kind);
     for (int64_t step = steps.begin; step < steps.end; step++) {
         const void *row = read_row(kind, folder, step, folder->rooms);
-#pragma omp simd
-        for (int64_t i = 0; i < width; i++) {
-            term shift = shift_below(term_at(kind, &folder->totals, i));
-            term power = term_exp(kind, term_plus(term_at(kind, row, i), shift));
-            term_store(kind, &folder->extras, i,
-                       term_plus(term_at(kind, &folder->extras, i), power));
-        }
+        void *exps =
+            folder->exps ? folder->exps + (step - steps.begin) * stride : (void *)&folder->rooms[1];
+        exps_below(kind, exps, row, &folder->totals, width, (char *)exps + stride);
+        add_terms(kind, &folder->extras, &folder->extras, exps, width);
     }
 }
 
@@ -129,9 +119,13 @@ void row_folder_start(row_folder *folder, const reduce_segments_job *job, range 
 {
     folder->job = job;
     folder->columns = columns;
+    folder->exps = NULL;
     int64_t rows = BYTES_AHEAD / (range_size(columns) * tops_dtype_bytes(job->terms.dtype));
     folder->steps_ahead =
         job->terms.ids.data ? least(greatest(rows, LEAST_AHEAD), MOST_AHEAD) : LEAST_AHEAD;
+    if (job->terms.ids.data &&
+        job->src_rows * job->terms.width * tops_dtype_bytes(job->terms.dtype) <= CACHED_BYTES)
+        folder->steps_ahead = 0;
     for (int64_t i = 0; i < range_size(columns); i++)
         term_store(total_dtype(job->terms.dtype), &folder->nothing, i,
                    pass_start(first_pass(job->op)));
@@ -176,8 +170,8 @@ void row_folder_enter(row_folder *folder, const fold_stretch *part)
 void fold_rows(row_folder *folder, range steps)
 {
     folder->steps = steps;
-    if (range_size(steps) > 0 && can_sum_rows(folder))
+    if (range_size(steps) > 0 && can_sum_rows(folder->job, folder->columns))
         sum_rows(folder, (id_array){(int64_t[]){steps.begin, steps.end}, true}, 1, &folder->totals);
     else
-        BEST(fold_tile)(folder, (tile){0});
+        BEST(fold_tile)(folder, NO_TILE);
 }

@@ -65,15 +65,23 @@ INLINE bool is_cut(const fold_stretch *part, int64_t segment, range extent)
     return segment == part->open || extent.begin < part->start;
 }
 
-/* Folds some columns of rows, a piece at a time. */
-enum { ROWS_AT_ONCE = 4, MOST_AHEAD = 96, MOST_ROWS = RUN_TERMS / 2 };
+/* The segments of a stretch that it holds whole. */
+INLINE range whole_segments(const fold_path *path, const fold_stretch *part)
+{
+    range whole = {part->first + (fold_bound(path, part->first) < part->start), part->open};
+    return (range){whole.begin, greatest(whole.begin, whole.end)};
+}
+
+/* Folds some columns of wide rows, a piece at a time. */
+enum { ROWS_AT_ONCE = 4, MOST_AHEAD = 96, MOST_ROWS = 2048 };
 
 typedef struct {
     term_row totals; /* of the first pass */
     term_row extras; /* the sums of exps, or as int64 the steps of the extremes */
     term_row nothing, rooms[ROWS_AT_ONCE];
     const reduce_segments_job *job;
-    range columns, steps; /* not passed in a tile, whose copy would wait for every load before it */
+    range columns, steps;
+    char *exps; /* if not NULL, a logsumexp leaves its exps here, in rows as long as the job's */
     int64_t first_step, steps_ahead; /* of `rows` */
     /* Where the columns lie for each step of a stretch, and for those that it prefetches. */
     const char *rows[MOST_ROWS + MOST_AHEAD];
@@ -86,8 +94,14 @@ void fold_rows(row_folder *folder, range steps);
 
 /* A quicker way, for most sums of floats. It adds up `count` runs of the folder's stretch, each
  * into a row of `totals` as long as the job's. An empty run gives 0. */
-bool can_sum_rows(const row_folder *folder);
+bool can_sum_rows(const reduce_segments_job *job, range columns);
 void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *totals);
+
+/* Whether the job's rows go through pieces.h, rather than a row_folder. */
+INLINE bool is_narrow(const reduce_segments_job *job)
+{
+    return job->terms.width <= NARROW_TERMS && !can_sum_rows(job, (range){0, job->terms.width});
+}
 
 /* The elements of some columns of a row. */
 INLINE range row_elements(const fold_terms *terms, int64_t row, range columns)

@@ -7,6 +7,8 @@
 /* log 2 in two parts, the first so short that its product with any exponent is exact. */
 #define LOG2_HIGH BY_PRECISION(0x1.62e4p-1f, 0x1.62e42feep-1)
 #define LOG2_LOW BY_PRECISION(0x1.7f7d1cp-20f, 0x1.a39ef35793c76p-33)
+/* Beyond this, exp is 0 or infinite. Scaling in two steps reaches both. */
+#define EXP_LIMIT BY_PRECISION(110.0f, 750.0)
 
 INLINE BITS NAMED(to_word)(REAL x)
 {
@@ -50,14 +52,24 @@ INLINE REAL NAMED(split_exp)(REAL x, REAL *exponent)
 
 INLINE REAL NAMED(exp)(REAL x)
 {
-    /* Beyond the limit the result is 0 or infinite. Scaling in two steps reaches both. */
-    const REAL limit = BY_PRECISION(110, 750);
+    const REAL limit = EXP_LIMIT;
     REAL exponent, excess = NAMED(split_exp)(x > limit    ? limit
                                              : x < -limit ? -limit
                                                           : x,
                                              &exponent);
-    REAL half = exponent / 2 + ROUNDER - ROUNDER;
-    return (1 + excess) * NAMED(power_of_2)(half) * NAMED(power_of_2)(exponent - half);
+    BITS both = NAMED(to_word)(exponent + ROUNDER) + 2 * BIAS, first = both >> 1;
+    return (1 + excess) * NAMED(from_word)(first << FRACTION_BITS) *
+           NAMED(from_word)((both - first) << FRACTION_BITS);
+}
+
+/* The same for an x that is not positive, in fewer steps. NaN gives 0. */
+INLINE REAL NAMED(exp_under_one)(REAL x)
+{
+    /* Negative floats rise with their bits, and NaN is over them all. */
+    BITS word = NAMED(to_word)(x) | NAMED(to_word)(-(REAL)0), limit = NAMED(to_word)(-EXP_LIMIT);
+    REAL exponent,
+        excess = NAMED(split_exp)(NAMED(from_word)(word < limit ? word : limit), &exponent);
+    return (1 + excess) * NAMED(power_of_2)(exponent + 64) * (REAL)0x1p-64;
 }
 
 INLINE REAL NAMED(tanh)(REAL x)
@@ -104,6 +116,7 @@ INLINE REAL NAMED(log1p)(REAL x)
 #undef ROUNDER
 #undef LOG2_HIGH
 #undef LOG2_LOW
+#undef EXP_LIMIT
 #undef REAL
 #undef BITS
 #undef NAMED

@@ -1,9 +1,11 @@
 /* Moves of the rows that ids name. */
+#include "cpu/gather.h"
+
 #include "cpu/bytes.h"
 #include "cpu/primitives.h"
 
 /* How many rows ahead a random access is asked for, and how much of each row. */
-enum { ROWS_AHEAD = 16, BYTES_AHEAD = 256 };
+enum { ROWS_AHEAD = 32, BYTES_AHEAD = 256 };
 
 INLINE void prefetch_row(const char *row, int64_t bytes)
 {
@@ -11,25 +13,31 @@ INLINE void prefetch_row(const char *row, int64_t bytes)
 }
 
 /* Gathers `bytes` of each row for the ids in `wanted`, from one of the outer matrices. */
-INLINE void gather_from(int64_t bytes, const gather_rows_job *job, int64_t matrix, range wanted,
-                        tile part)
+INLINE void gather_with(bool wide, int64_t bytes, const gather_rows_job *job, int64_t matrix,
+                        range wanted, tile part)
 {
-    int64_t stride = job->row_bytes, column = part.columns.begin;
-    const char *src = (const char *)job->src + matrix * job->src_rows * stride + column;
-    char *dst = (char *)job->dst + matrix * job->count * stride + column;
-    for (int64_t i = wanted.begin; i < wanted.end; i++) {
-        int64_t id = id_at(job->ids, i);
-        int64_t later = id_at(job->ids, least(i + ROWS_AHEAD, job->count - 1));
-        if (!is_outside(later, job->src_rows))
-            prefetch_row(src + later * stride, bytes);
-
-        if (!is_outside(id, job->src_rows))
-            copy_bytes(part.simd, dst + i * stride, src + id * stride, bytes);
+    const id_array ids = ids_as(job->ids, wide);
+    const int64_t stride = job->row_bytes, column = part.columns.begin, rows = job->src_rows;
+    const int64_t last_ahead = rows * stride > CACHED_BYTES ? job->count - ROWS_AHEAD : 0;
+    const char *src = (const char *)job->src + matrix * rows * stride + column;
+    char *dst = (char *)job->dst + (matrix * job->count + wanted.begin) * stride + column;
+    for (int64_t i = wanted.begin; i < wanted.end; i++, dst += stride) {
+        if (i < last_ahead && !is_outside(id_at(ids, i + ROWS_AHEAD), rows))
+            prefetch_row(src + id_at(ids, i + ROWS_AHEAD) * stride, bytes);
+        int64_t id = id_at(ids, i);
+        if (__builtin_expect(!is_outside(id, rows), true))
+            copy_row(part.simd, dst, src + id * stride, bytes);
         else if (id == NONE && job->fill)
-            copy_bytes(part.simd, dst + i * stride, (const char *)job->fill + column, bytes);
+            copy_bytes(part.simd, dst, (const char *)job->fill + column, bytes);
         else if (job->first_bad)
             note_fault(job->first_bad, i);
     }
+}
+
+INLINE void gather_from(int64_t bytes, const gather_rows_job *job, int64_t matrix, range wanted,
+                        tile part)
+{
+    WITH_FLAG(gather_with, job->ids.wide, bytes, job, matrix, wanted, part);
 }
 
 /* Rows are those of dst, and columns are their bytes. */
@@ -45,6 +53,12 @@ INLINE void gather_tile(const void *context, tile part)
     }
 }
 VECTORISED(gather_tile);
+
+void gather_here(const gather_rows_job *job)
+{
+    if (job->count > 0)
+        BEST(gather_tile)(job, (tile){.rows = {0, job->count}, .columns = {0, job->row_bytes}});
+}
 
 static void check_ids_tile(const void *context, tile part)
 {
@@ -85,8 +99,8 @@ INLINE void scatter_part(int64_t bytes, const scatter_rows_job *job, tile part)
     for (int64_t i = part.rows.begin; i < part.rows.end; i++) {
         prefetch_row(dst + id_at(job->ids, least(i + ROWS_AHEAD, job->count - 1)) * job->row_bytes,
                      bytes);
-        copy_bytes(part.simd, dst + id_at(job->ids, i) * job->row_bytes, src + i * job->row_bytes,
-                   bytes);
+        copy_row(part.simd, dst + id_at(job->ids, i) * job->row_bytes, src + i * job->row_bytes,
+                 bytes);
     }
 }
 

@@ -1,8 +1,10 @@
 /* Reducing each segment to a row: each stretch folds its pieces, and those that were cut are
  * joined.
  */
+#include "cpu/bytes.h"
 #include "cpu/folds.h"
 #include "cpu/halves.h"
+#include "cpu/pieces.h"
 #include "cpu/primitives.h"
 #include "primitives/products.h"
 
@@ -19,7 +21,7 @@ static subtotal merge(const reduce_segments_job *job, subtotal earlier, subtotal
     term a = {0, earlier.real, earlier.integer}, b = {0, later.real, later.integer};
     if (pass == TOPS_SUM || pass == TOPS_NORM)
         return subtotal_of(kind, term_plus(a, b));
-    bool is_earlier = term_matches(kind, a, pass_merge(kind, pass, a, b));
+    bool is_earlier = term_matches(kind, a, pass_merge(pass, a, b));
     subtotal winner = is_earlier ? earlier : later, other = is_earlier ? later : earlier;
     if (job->op == TOPS_LOGSUMEXP && isfinite(winner.real))
         winner.exps += other.exps * exp(other.real - winner.real);
@@ -39,169 +41,172 @@ static tops_scalar result_of(const reduce_segments_job *job, subtotal total, ran
     return seeks_position(job->op) ? integer_scalar(total.step - extent.begin) : value;
 }
 
-/* Writes one element of dst, in any case. The common ones have quicker ways. */
-static __attribute__((noinline)) void finish(const reduce_segments_job *job, int64_t segment,
-                                             range extent, int64_t column, subtotal total)
+/* Some columns of dst, and what they hold for an empty segment. */
+typedef struct {
+    const fold_plan *plan;
+    range columns;
+    int64_t element_bytes;
+    term_row empty;
+} outlet;
+
+static void outlet_start(outlet *out, const fold_plan *plan, range columns)
 {
-    int64_t i = segment * job->terms.width + column;
-    bool is_copy = range_size(extent) == 1 && keeps_lone_steps(job);
-    if (range_size(extent) > 0 && !is_copy) {
-        store_scalar(job->dst, job->dst_dtype, i, result_of(job, total, extent));
-        return;
-    }
-    int64_t bytes = tops_dtype_bytes(job->dst_dtype);
-    const char *step = job->terms.src;
-    memcpy((char *)job->dst + i * bytes,
-           is_copy ? step + (extent.begin * job->terms.width + column) * bytes
-                   : (const char *)&job->empty[column % 2],
-           bytes);
+    out->plan = plan;
+    out->columns = columns;
+    out->element_bytes = tops_dtype_bytes(plan->job.dst_dtype);
+    /* The columns start at an even one. Each copy overwrites the excess of the one before. */
+    for (int64_t i = 0; plan->job.dst && i < greatest(range_size(columns), NARROW_TERMS); i++)
+        memcpy((char *)&out->empty + i * out->element_bytes, &plan->job.empty[i % 2],
+               sizeof(uint64_t));
 }
 
-INLINE void deliver(const fold_plan *plan, const fold_stretch *part, int64_t segment, range extent,
-                    int64_t column, subtotal total)
+/* Writes the result of a segment that takes no arithmetic, and gives whether it was one. */
+INLINE bool copy_result(const outlet *out, int64_t segment, range extent)
 {
-    subtotal *cut = segment == part->open ? plan->tails : plan->heads;
-    if (is_cut(part, segment, extent))
-        cut[part->index * plan->job.terms.width + column] = total;
-    else if (plan->job.dst)
-        finish(&plan->job, segment, extent, column, total);
+    const reduce_segments_job *job = &out->plan->job;
+    if (range_size(extent) > (keeps_lone_steps(job) ? 1 : 0))
+        return false;
+    int64_t bytes = out->element_bytes;
+    const char *from =
+        range_size(extent) == 0
+            ? (const char *)&out->empty
+            : (const char *)job->terms.src +
+                  row_elements(&job->terms, extent.begin, out->columns).begin * bytes;
+    copy_onward(SIMD_PLAIN,
+                (char *)job->dst + row_elements(&job->terms, segment, out->columns).begin * bytes,
+                from, range_size(out->columns) * bytes, 0);
+    return true;
 }
 
-/* ---- Steps of one number ---- */
-
-INLINE term run_total(tops_dtype kind, tops_reduction pass, const void *terms, range run)
+/* Writes one element of dst, in any case but those. The common ones have quicker ways. */
+static void finish(const reduce_segments_job *job, int64_t segment, range extent, int64_t column,
+                   subtotal total)
 {
-    if (pass == TOPS_SUM)
-        return fold_run(kind, TOPS_SUM, terms, run);
-    if (pass == TOPS_NORM && kind != TOPS_INT64)
-        return fold_run(kind, TOPS_NORM, terms, run);
-    return pass == TOPS_MIN ? fold_run(kind, TOPS_MIN, terms, run)
-                            : fold_run(kind, TOPS_MAX, terms, run);
+    store_scalar(job->dst, job->dst_dtype, segment * job->terms.width + column,
+                 result_of(job, total, extent));
 }
 
-INLINE int64_t locate(tops_dtype kind, const void *terms, range run, term extreme)
-{
-    for (; range_size(run) > RUN_LANES; run.begin += RUN_LANES) {
-        int matches = 0;
-#pragma omp simd reduction(+ : matches)
-        for (int i = 0; i < RUN_LANES; i++)
-            matches += term_matches(kind, term_at(kind, terms, run.begin + i), extreme);
-        if (matches)
-            break;
-    }
-    while (run.begin < run.end && !term_matches(kind, term_at(kind, terms, run.begin), extreme))
-        run.begin++;
-    return run.begin;
-}
+/* The totals of a piece's first pass, and its sums of exps or, as int64, the steps of extremes. */
+typedef struct {
+    void *totals;
+    const void *extras;
+} piece_row;
 
-INLINE double sum_exps(tops_dtype kind, const void *terms, range run, term peak, term_run *room)
+static void deliver(const outlet *out, const fold_stretch *part, int64_t segment, piece_row row)
 {
-    shift_terms(kind, room, terms, shift_below(peak), run);
-    exponentiate(kind, (char *)room + run.begin * kind_bytes(kind), range_size(run));
-    return term_real(kind, fold_run(kind, TOPS_SUM, room, run));
-}
-
-/* Copies whole segments of one step, from `segment` on, and gives the first that is not one. */
-INLINE int64_t copy_lone_steps(bool wide, tops_dtype kind, const fold_plan *plan,
-                               const fold_stretch *part, int64_t segment, const void *terms)
-{
-    id_array bounds = ids_as(plan->path.of.bounds, wide);
-    void *dst = plan->job.dst;
-    int64_t last = part->last, step = id_at(bounds, segment), start = part->start;
-    for (; segment < last && id_at(bounds, segment + 1) == step + 1; segment++, step++)
-        term_store(kind, dst, segment, term_at(kind, terms, step - start));
-    return segment;
-}
-
-INLINE void reduce_numbers(tops_dtype kind, const fold_plan *plan, const fold_stretch *part)
-{
-    const reduce_segments_job *job = &plan->job;
-    tops_reduction pass = first_pass(job->op);
-    id_array bounds = plan->path.of.bounds;
-    bool is_direct = job->dst && stores_totals(job);
-    term_run room;
-    const void *terms = read_steps(job, (range){part->start, part->stop}, &room);
-    for (int64_t segment = part->first; segment <= part->last; segment++) {
-        if (is_direct && bounds.data && segment > part->first)
-            segment = WITH_FLAG(copy_lone_steps, bounds.wide, kind, plan, part, segment, terms);
-        range extent = fold_extent(&plan->path, segment);
-        range run = range_from(piece_of(extent, part), part->start);
-        bool is_whole = !is_cut(part, segment, extent);
-        if (is_whole && !job->dst)
-            continue;
-        term total = range_size(run) == 1 && pass != TOPS_NORM ? term_at(kind, terms, run.begin)
-                                                               : run_total(kind, pass, terms, run);
-        if (is_whole && is_direct && range_size(run) > 0) {
-            term_store(kind, job->dst, segment, total);
-            continue;
-        }
-        subtotal piece = subtotal_of(kind, total);
-        if (seeks_position(job->op))
-            piece.step = part->start + locate(kind, terms, run, total);
-        else if (job->op == TOPS_LOGSUMEXP && kind != TOPS_INT64)
-            piece.exps = sum_exps(kind, terms, run, total, &room);
-        deliver(plan, part, segment, extent, 0, piece);
-    }
-}
-
-INLINE void numbers_tile(const void *context, tile part)
-{
-    const fold_plan plan = *(const fold_plan *)context;
-    for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
-        const fold_stretch steps = stretch_at(&plan, index);
-        WITH_KIND(reduce_numbers, total_dtype(plan.job.terms.dtype), &plan, &steps)
-    }
-}
-VECTORISED(numbers_tile);
-
-/* ---- Rows ---- */
-
-INLINE void divide_totals(tops_dtype kind, row_folder *folder, int64_t length)
-{
-    for (int64_t i = 0; i < range_size(folder->columns); i++) {
-        term sum = term_at(kind, &folder->totals, i);
-        term_store(kind, &folder->totals, i,
-                   (term){sum.f32 / (float)length, sum.f64 / (double)length, 0});
-    }
-}
-
-static void deliver_row(const fold_plan *plan, const fold_stretch *part, int64_t segment,
-                        range extent, row_folder *folder)
-{
+    const fold_plan *plan = out->plan;
     const reduce_segments_job *job = &plan->job;
     tops_dtype kind = total_dtype(job->terms.dtype);
-    bool is_plain = job->op <= TOPS_MAX && total_dtype(job->dst_dtype) == kind;
-    if (is_plain && !is_cut(part, segment, extent) && range_size(extent) > 0) {
-        if (job->op == TOPS_MEAN)
-            WITH_KIND(divide_totals, kind, folder, range_size(extent))
-        write_terms(job->dst, job->dst_dtype, row_elements(&job->terms, segment, folder->columns),
-                    &folder->totals);
-        return;
-    }
-    for (int64_t i = 0; i < range_size(folder->columns); i++) {
-        subtotal piece = subtotal_of(kind, term_at(kind, &folder->totals, i));
-        if (seeks_position(job->op))
-            piece.step = folder->extras.i64[i];
-        else if (job->op == TOPS_LOGSUMEXP)
-            piece.exps = term_real(kind, term_at(kind, &folder->extras, i));
-        deliver(plan, part, segment, extent, folder->columns.begin + i, piece);
+    range extent = fold_extent(&plan->path, segment);
+    subtotal *cut = segment == part->open ? plan->tails : plan->heads;
+    bool has_steps = range_size(piece_of(extent, part)) > 0;
+    for (int64_t i = 0; i < range_size(out->columns); i++) {
+        subtotal piece = subtotal_of(kind, has_steps ? term_at(kind, row.totals, i)
+                                                     : pass_start(first_pass(job->op)));
+        if (has_steps && seeks_position(job->op))
+            piece.step = ((const int64_t *)row.extras)[i];
+        else if (has_steps && job->op == TOPS_LOGSUMEXP)
+            piece.exps = term_real(kind, term_at(kind, row.extras, i));
+        if (is_cut(part, segment, extent))
+            cut[part->index * job->terms.width + out->columns.begin + i] = piece;
+        else
+            finish(job, segment, extent, out->columns.begin + i, piece);
     }
 }
 
-static void copy_row(const reduce_segments_job *job, int64_t segment, int64_t step, range columns)
+/* Whether the totals of whole segments, divided if they are means, are terms of dst. */
+static bool is_plain(const reduce_segments_job *job)
 {
-    int64_t bytes = tops_dtype_bytes(job->dst_dtype);
-    memcpy((char *)job->dst + row_elements(&job->terms, segment, columns).begin * bytes,
-           (const char *)job->terms.src + row_elements(&job->terms, step, columns).begin * bytes,
-           range_size(columns) * bytes);
+    return job->op <= TOPS_MAX && total_dtype(job->dst_dtype) == total_dtype(job->terms.dtype);
 }
+
+INLINE void divide_totals(tops_dtype kind, void *totals, int64_t width, int64_t length)
+{
+    for (int64_t i = 0; i < width; i++)
+        term_store(kind, totals, i, term_over(term_at(kind, totals, i), real_term((double)length)));
+}
+
+/* ---- Narrow rows ---- */
+
+/* fold_pieces has dealt with segments of one step or none, unless they need converting. */
+static void write_plain_totals(const outlet *out, range whole, char *totals)
+{
+    const reduce_segments_job *job = &out->plan->job;
+    const fold_path *path = &out->plan->path;
+    tops_dtype kind = total_dtype(job->terms.dtype);
+    int64_t width = job->terms.width;
+    for (int64_t i = whole.begin; job->op == TOPS_MEAN && i < whole.end; i++) {
+        int64_t length = range_size(fold_extent(path, i));
+        if (length > 1)
+            WITH_KIND(divide_totals, kind, totals + (i - whole.begin) * width * kind_bytes(kind),
+                      width, length)
+    }
+    write_terms(job->dst, job->dst_dtype, (range){whole.begin * width, whole.end * width}, totals);
+    for (int64_t i = whole.begin; job->dst_dtype != kind && i < whole.end; i++)
+        copy_result(out, i, fold_extent(path, i));
+}
+
+static void reduce_pieces(const outlet *out, const fold_stretch *part, range some)
+{
+    const reduce_segments_job *job = &out->plan->job;
+    pieces all;
+    term_run room, totals, extras, spare;
+    pieces_start(&all, out->plan, part, some);
+    const void *terms = read_pieces(&all, job, &room, &spare);
+    fold_pieces(&all, first_pass(job->op), &totals, terms, &out->empty);
+    if (seeks_position(job->op)) {
+        locate_in_pieces(&all, extras.i64, terms, &totals);
+    } else if (job->op == TOPS_LOGSUMEXP) {
+        spread_over_pieces(&all, &extras, &totals);
+        exps_below(all.kind, &spare, terms, &extras, range_size(all.steps) * all.width, &spare);
+        fold_pieces(&all, TOPS_SUM, &extras, &spare, &out->empty);
+    }
+
+    int64_t row_bytes = all.width * kind_bytes(all.kind);
+    int64_t extra_bytes =
+        seeks_position(job->op) ? all.width * (int64_t)sizeof(int64_t) : row_bytes;
+    range whole = range_overlap(some, whole_segments(&out->plan->path, part));
+    bool is_quick = is_plain(job) && whole.begin < whole.end;
+    for (int64_t segment = some.begin; segment < some.end; segment++) {
+        int64_t k = segment - some.begin;
+        range extent = fold_extent(&out->plan->path, segment);
+        piece_row row = {(char *)&totals + k * row_bytes, (char *)&extras + k * extra_bytes};
+        if (is_quick && segment == whole.begin) {
+            write_plain_totals(out, whole, row.totals);
+            segment = whole.end - 1;
+        } else if (is_cut(part, segment, extent) || !copy_result(out, segment, extent)) {
+            deliver(out, part, segment, row);
+        }
+    }
+}
+
+static void narrow_tile(const void *context, tile part)
+{
+    const fold_plan *plan = context;
+    outlet out;
+    outlet_start(&out, plan, part.columns);
+    for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
+        const fold_stretch steps = stretch_at(plan, index);
+        range whole = whole_segments(&plan->path, &steps);
+        if (plan->job.dst) {
+            reduce_pieces(&out, &steps, (range){steps.first, steps.last + 1});
+            continue;
+        }
+        if (steps.first < whole.begin)
+            reduce_pieces(&out, &steps, (range){steps.first, whole.begin});
+        if (whole.end <= steps.last)
+            reduce_pieces(&out, &steps, (range){whole.end, steps.last + 1});
+    }
+}
+
+/* ---- Wide rows ---- */
 
 /* Whether sum_rows can write the results of whole segments as they are. */
-static bool sums_into_dst(const reduce_segments_job *job, const row_folder *folder)
+static bool sums_into_dst(const reduce_segments_job *job, range columns)
 {
     return job->dst && job->op == TOPS_SUM && stores_totals(job) && !keeps_lone_steps(job) &&
            job->terms.of.bounds.data && (job->empty[0] | job->empty[1]) == 0 &&
-           can_sum_rows(folder);
+           can_sum_rows(job, columns);
 }
 
 /* Those between the first and the last of a stretch, which are never cut. */
@@ -214,12 +219,34 @@ static void sum_inner_segments(const reduce_segments_job *job, const fold_stretc
              (char *)job->dst + element * kind_bytes(job->dst_dtype));
 }
 
-static void rows_tile(const void *context, tile part)
+static void reduce_rows(const outlet *out, const fold_stretch *part, int64_t segment,
+                        row_folder *folder)
+{
+    const reduce_segments_job *job = &out->plan->job;
+    range extent = fold_extent(&out->plan->path, segment);
+    bool is_whole = !is_cut(part, segment, extent);
+    if (is_whole && (!job->dst || copy_result(out, segment, extent)))
+        return;
+    fold_rows(folder, piece_of(extent, part));
+    if (!is_whole || !is_plain(job)) {
+        deliver(out, part, segment, (piece_row){&folder->totals, &folder->extras});
+        return;
+    }
+    if (job->op == TOPS_MEAN)
+        WITH_KIND(divide_totals, total_dtype(job->terms.dtype), &folder->totals,
+                  range_size(out->columns), range_size(extent))
+    write_terms(job->dst, job->dst_dtype, row_elements(&job->terms, segment, out->columns),
+                &folder->totals);
+}
+
+static void wide_tile(const void *context, tile part)
 {
     const fold_plan *plan = context;
+    outlet out;
     row_folder folder;
+    outlet_start(&out, plan, part.columns);
     row_folder_start(&folder, &plan->job, part.columns);
-    bool is_direct = sums_into_dst(&plan->job, &folder);
+    bool is_direct = sums_into_dst(&plan->job, part.columns);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
         const fold_stretch steps = stretch_at(plan, index);
         row_folder_enter(&folder, &steps);
@@ -228,16 +255,7 @@ static void rows_tile(const void *context, tile part)
                 sum_inner_segments(&plan->job, &steps, &folder);
                 segment = steps.last;
             }
-            range extent = fold_extent(&plan->path, segment);
-            bool is_whole = !is_cut(&steps, segment, extent);
-            if (is_whole && !plan->job.dst)
-                continue;
-            if (is_whole && range_size(extent) == 1 && keeps_lone_steps(&plan->job)) {
-                copy_row(&plan->job, segment, extent.begin, part.columns);
-                continue;
-            }
-            fold_rows(&folder, piece_of(extent, &steps));
-            deliver_row(plan, &steps, segment, extent, &folder);
+            reduce_rows(&out, &steps, segment, &folder);
         }
     }
 }
@@ -249,6 +267,8 @@ static void join_tile(const void *context, tile part)
 {
     const fold_plan *plan = context;
     int64_t width = plan->job.terms.width;
+    outlet out;
+    outlet_start(&out, plan, part.columns);
     for (int64_t index = part.rows.begin; index < part.rows.end; index++) {
         const fold_stretch steps = stretch_at(plan, index);
         range extent = fold_extent(&plan->path, steps.first);
@@ -260,7 +280,9 @@ static void join_tile(const void *context, tile part)
             for (int64_t i = part.columns.begin; i < part.columns.end; i++)
                 next[i] = merge(&plan->job, plan->tails[at * width + i], next[i]);
         }
-        for (int64_t i = part.columns.begin; plan->job.dst && i < part.columns.end; i++)
+        if (!plan->job.dst || copy_result(&out, steps.first, extent))
+            continue;
+        for (int64_t i = part.columns.begin; i < part.columns.end; i++)
             finish(&plan->job, steps.first, extent, i, plan->heads[index * width + i]);
     }
 }
@@ -286,7 +308,9 @@ static int64_t stretch_places(const reduce_segments_job *job)
     const fold_terms *terms = &job->terms;
     if (is_vector_product(job))
         return TILE_BYTES / kind_bytes(terms->dtype);
-    return greatest(RUN_TERMS / terms->width, terms->ids.data ? MOST_ROWS : MOST_ROWS / 4);
+    if (is_narrow(job))
+        return RUN_TERMS / terms->width;
+    return terms->ids.data ? MOST_ROWS : MOST_ROWS / 4;
 }
 
 static void search_tile(const void *context, tile part)
@@ -316,14 +340,13 @@ static tops_status prepare_cuts(processor *on, scratch *memory, fold_plan *plan,
 tops_status fold_stretches(processor *on, const reduce_segments_job *job, scratch *memory,
                            fold_plan *plan, tops_error *err)
 {
-    int64_t width = job->terms.width;
     *plan = (fold_plan){.job = *job, .path = fold_path_of(job->terms.of, stretch_places(job))};
     if (plan->path.cuts_segments)
         TRY(prepare_cuts(on, memory, plan, err));
     if (is_vector_product(job))
         run_tiles(fold_tiling(plan), sum_products, plan);
     else if (job->dst || plan->path.cuts_segments)
-        run_tiles(fold_tiling(plan), width == 1 ? BEST(numbers_tile) : rows_tile, plan);
+        run_tiles(fold_tiling(plan), is_narrow(job) ? narrow_tile : wide_tile, plan);
     if (plan->path.cuts_segments)
         run_tiles(fold_tiling(plan), join_tile, plan);
     return TOPS_OK;

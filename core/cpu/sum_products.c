@@ -1,20 +1,12 @@
 /* A sparse matrix times a vector. Rows are too short and too uneven for a loop each, whose end the
  * processor would guess wrong. So one loop multiplies a chunk of entries, whatever their rows, and
  * each row then adds up its products under a mask. */
-#include "cpu/bytes.h"
 #include "cpu/folds.h"
+#include "cpu/lanes.h"
 
-enum {
-    CHUNK = 256,
-    LEAD = 2 * STREAM_LEAD,
-    GROUP = 4,
-    VECTOR_BYTES = 32,
-    SPAN_BYTES = 2 * VECTOR_BYTES
-};
+enum { CHUNK = 256, LEAD = 2 * STREAM_LEAD, GROUP = 4 };
+enum { REGULAR_LENGTH = 6, REGULAR_SAMPLE = 256 };
 
-typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
-typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
-typedef int32_t bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef float float_group __attribute__((vector_size(GROUP * sizeof(float))));
 typedef double double_group __attribute__((vector_size(GROUP * sizeof(double))));
 
@@ -51,6 +43,12 @@ INLINE void multiply_group(bool wide, tops_dtype kind, const fold_terms *terms, 
     }
 }
 
+INLINE term product_at(bool wide, tops_dtype kind, const fold_terms *terms, int64_t step)
+{
+    return term_times(term_at(kind, terms->weights, step),
+                      term_at(kind, terms->src, id_at(ids_as(terms->ids, wide), step)));
+}
+
 INLINE void multiply_chunk(bool wide, tops_dtype kind, const fold_terms *terms, range steps,
                            chunk *products)
 {
@@ -66,59 +64,52 @@ INLINE void multiply_chunk(bool wide, tops_dtype kind, const fold_terms *terms, 
                            (char *)products + (step + i - steps.begin) * bytes);
     }
     for (; step < steps.end; step++)
-        term_store(kind, products, step - steps.begin,
-                   term_times(term_at(kind, terms->weights, step),
-                              term_at(kind, terms->src, id_at(ids, step))));
+        term_store(kind, products, step - steps.begin, product_at(wide, kind, terms, step));
 }
 
-/* Doubles travel as the bits of floats. */
-INLINE void add_vector(tops_dtype kind, floats *sum, const floats *more)
-{
-    *sum = kind == TOPS_FLOAT32 ? *sum + *more : (floats)((doubles)*sum + (doubles)*more);
-}
-
-/* The lanes are the same for any vector instructions. */
 INLINE term sum_run(tops_dtype kind, const chunk *products, range run)
 {
-    static const int32_t MASKS[2 * SPAN_BYTES / sizeof(int32_t)] = {-1, -1, -1, -1, -1, -1, -1, -1,
-                                                                    -1, -1, -1, -1, -1, -1, -1, -1};
-    const char *at = (const char *)products + run.begin * kind_bytes(kind);
-    int64_t left = range_size(run) * kind_bytes(kind);
-    floats sums[2], loaded;
-    /* The odd part comes first. It is the whole of a run that fits a span, even an empty one. */
-    int64_t odd = left - (left - 1) / SPAN_BYTES * SPAN_BYTES;
-#pragma GCC unroll 2
-    for (int64_t half = 0; half < 2; half++) {
-        bits mask;
-        memcpy(&mask, (const char *)MASKS + SPAN_BYTES - odd + half * VECTOR_BYTES, sizeof mask);
-        memcpy(&loaded, at + half * VECTOR_BYTES, sizeof loaded);
-        sums[half] = (floats)((bits)loaded & mask);
-    }
-    for (int64_t done = odd; done < left; done += SPAN_BYTES) {
-#pragma GCC unroll 2
-        for (int64_t half = 0; half < 2; half++) {
-            memcpy(&loaded, at + done + half * VECTOR_BYTES, sizeof loaded);
-            add_vector(kind, &sums[half], &loaded);
-        }
-    }
-    add_vector(kind, &sums[0], &sums[1]);
-    if (kind == TOPS_FLOAT64) {
-        doubles sum = (doubles)sums[0];
-        sum += (doubles){sum[2], sum[3], sum[0], sum[1]};
-        return (term){.f64 = sum[0] + sum[1]};
-    }
-    floats all = sums[0];
-    float_group sum = (float_group){all[0], all[1], all[2], all[3]} +
-                      (float_group){all[4], all[5], all[6], all[7]};
-    sum += (float_group){sum[2], sum[3], sum[2], sum[3]};
-    return (term){.f32 = sum[0] + sum[1]};
+    return first_lane(fold_run((fold_form){.kind = kind, .pass = TOPS_SUM},
+                               (const char *)products + run.begin * kind_bytes(kind),
+                               range_size(run) * kind_bytes(kind), kind_bytes(kind)));
 }
 
-INLINE void multiply_stretch(bool wide_bounds, tops_dtype kind, const fold_plan *plan,
-                             const fold_stretch *part)
+/* Whether the rows are short, and nearly all as long as the one before. */
+INLINE bool has_regular_rows(id_array bounds, const fold_stretch *part)
+{
+    int64_t rows = part->open - part->first, changes = 0;
+    if (part->stop - part->start > REGULAR_LENGTH * rows)
+        return false;
+    for (int64_t i = part->first + 1; i < part->first + least(rows, REGULAR_SAMPLE); i++)
+        changes +=
+            id_at(bounds, i + 1) - id_at(bounds, i) != id_at(bounds, i) - id_at(bounds, i - 1);
+    return changes < REGULAR_SAMPLE / 16;
+}
+
+/* There the processor learns where a loop for each row ends. Gives the sum of the open piece. */
+INLINE term sum_by_rows(bool wide, tops_dtype kind, id_array ends, const fold_plan *plan,
+                        const fold_stretch *part)
 {
     const fold_terms terms = plan->job.terms;
-    const id_array ends = ids_from(ids_as(terms.of.bounds, wide_bounds), 1);
+    void *dst = plan->job.dst;
+    for (int64_t segment = part->first, step = part->start, open = part->open;; segment++) {
+        term sum = {0};
+        for (int64_t end = segment < open ? id_at(ends, segment) : part->stop; step < end; step++) {
+            /* Vectorising so short a loop would slow it. */
+            __asm__("" : "+r"(step));
+            sum = term_plus(sum, product_at(wide, kind, &terms, step));
+        }
+        if (segment == open)
+            return sum;
+        term_store(kind, dst, segment, sum);
+    }
+}
+
+/* Likewise, for any rows. */
+INLINE term sum_by_chunks(tops_dtype kind, id_array ends, const fold_plan *plan,
+                          const fold_stretch *part)
+{
+    const fold_terms terms = plan->job.terms;
     void *dst = plan->job.dst;
     chunk products = {0};
     term carried = {0}; /* by the segment, from earlier chunks */
@@ -136,11 +127,19 @@ INLINE void multiply_stretch(bool wide_bounds, tops_dtype kind, const fold_plan 
         carried = term_plus(carried, sum_run(kind, &products, (range){begin, stop - start}));
         start = stop;
     } while (start < part->stop);
+    return carried;
+}
 
-    /* The first segment's piece went to dst, which no other stretch writes, and the join mends it.
-     */
-    if (plan->path.cuts_segments && part->first < open)
-        plan->heads[part->index].real = term_real(kind, term_at(kind, dst, part->first));
+INLINE void multiply_stretch(bool wide_bounds, tops_dtype kind, const fold_plan *plan,
+                             const fold_stretch *part)
+{
+    const id_array bounds = ids_as(plan->path.of.bounds, wide_bounds), ends = ids_from(bounds, 1);
+    term carried = has_regular_rows(bounds, part)
+                       ? WITH_FLAG(sum_by_rows, plan->job.terms.ids.wide, kind, ends, plan, part)
+                       : sum_by_chunks(kind, ends, plan, part);
+    /* The first piece went to dst, which no other stretch writes, and the join mends it. */
+    if (plan->path.cuts_segments && part->first < part->open)
+        plan->heads[part->index].real = term_real(kind, term_at(kind, plan->job.dst, part->first));
     if (plan->path.cuts_segments)
         plan->tails[part->index].real = term_real(kind, carried);
 }

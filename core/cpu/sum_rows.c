@@ -1,37 +1,43 @@
 /* Adding up rows of floats, a block of columns at a time, with the totals in registers. Few
  * instructions a row let many rows be on their way from memory, which is what a lookup waits for.
  */
-#include "cpu/bytes.h"
 #include "cpu/folds.h"
 #include "cpu/halves.h"
+#include "cpu/lanes.h"
 
-enum { VECTOR_BYTES = 32, LANES = VECTOR_BYTES / sizeof(float), MOST_VECTORS = 8 };
-enum { STREAM_WIDTH = 128 };
+enum { MOST_VECTORS = 8, STREAM_WIDTH = 128 };
 
-typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
-typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint32_t words __attribute__((vector_size(LANES * sizeof(uint32_t))));
-typedef uint16_t halves __attribute__((vector_size(LANES * sizeof(uint16_t))));
+typedef float line_floats __attribute__((vector_size(CACHE_LINE)));
+typedef double line_doubles __attribute__((vector_size(CACHE_LINE)));
+typedef uint32_t words __attribute__((vector_size(FLOAT_LANES * sizeof(uint32_t))));
+typedef uint16_t halves __attribute__((vector_size(FLOAT_LANES * sizeof(uint16_t))));
 
 #ifdef __x86_64__
-FOR_AVX2 static inline void widen_float16(floats *loaded, const char *from)
+FOR_AVX2 static inline void widen_float16(lanes *loaded, const char *from)
 {
     *loaded = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));
 }
+
+FOR_AVX512 static inline void widen_line(tops_dtype dtype, line_floats *loaded, const char *from)
+{
+    __m256i bits = _mm256_loadu_si256((const __m256i *)from);
+    *loaded = dtype == TOPS_FLOAT16 ? _mm512_cvtph_ps(bits)
+                                    : (__m512)_mm512_slli_epi32(_mm512_cvtepu16_epi32(bits), 16);
+}
 #endif
 
-/* What a loop is compiled for. Where the columns are too few for a vector, each has one lane. */
+/* What a loop is compiled for. */
 typedef struct {
     tops_dtype dtype;
     simd_level simd;
-    int64_t lanes, vectors;
-    bool is_full; /* the block has `vectors` times `lanes` columns */
+    int64_t vector_bytes, vectors;
+    bool is_full; /* the block's totals fill the vectors */
 } block_form;
 
-/* A form uses one of these. Doubles travel as the bits of floats. */
+/* A form uses one of these. Each column is summed in order, so both come to the same bits. */
 typedef struct {
-    floats vector;
-    term lone;
+    lanes vector;
+    line_floats line;
 } lane_sums;
 
 typedef struct {
@@ -46,53 +52,60 @@ INLINE int64_t float_bytes(tops_dtype dtype)
     return is_half(dtype) ? 2 : kind_bytes(dtype);
 }
 
-INLINE void load_vector(block_form form, floats *loaded, const char *from)
+INLINE int64_t lanes_in(block_form form)
 {
+    return form.vector_bytes / kind_bytes(total_dtype(form.dtype));
+}
+
+INLINE lanes load_widened(block_form form, const char *from)
+{
+    lanes loaded = {0};
 #ifdef __x86_64__
     if (form.dtype == TOPS_FLOAT16 && form.simd >= SIMD_AVX2) {
-        widen_float16(loaded, from);
-        return;
+        widen_float16(&loaded, from);
+        return loaded;
     }
 #endif
     if (form.dtype == TOPS_BFLOAT16) {
         halves bits;
         memcpy(&bits, from, sizeof bits);
-        *loaded = (floats)(__builtin_convertvector(bits, words) << 16);
-    } else if (form.dtype == TOPS_FLOAT16) {
-        for (int i = 0; i < LANES; i++)
-            (*loaded)[i] = float16_to_float(((const uint16_t *)from)[i]);
-    } else {
-        memcpy(loaded, from, sizeof *loaded);
+        return (lanes)(__builtin_convertvector(bits, words) << 16);
     }
+    if (form.dtype != TOPS_FLOAT16)
+        return load_lanes(from);
+    for (int i = 0; i < FLOAT_LANES; i++)
+        loaded[i] = float16_to_float(((const uint16_t *)from)[i]);
+    return loaded;
 }
 
-INLINE void add_lanes(block_form form, lane_sums *sums, const char *from, term weight)
+INLINE void add_weighted(block_form form, lane_sums *sums, const char *from, term weight)
 {
-    if (form.lanes == 1) {
-        sums->lone = term_plus(sums->lone, term_times(term_at(form.dtype, from, 0), weight));
+    tops_dtype kind = total_dtype(form.dtype);
+    if (form.vector_bytes == VECTOR_BYTES) {
+        sums->vector =
+            lanes_plus(kind, sums->vector, lanes_scaled(kind, load_widened(form, from), weight));
         return;
     }
-    floats loaded;
-    load_vector(form, &loaded, from);
-    if (form.dtype == TOPS_FLOAT64)
-        sums->vector = (floats)((doubles)sums->vector + (doubles)loaded * weight.f64);
+    line_floats loaded = {0};
+    if (!is_half(form.dtype))
+        memcpy(&loaded, from, sizeof loaded);
+#ifdef __x86_64__
     else
-        sums->vector += loaded * weight.f32;
+        widen_line(form.dtype, &loaded, from);
+#endif
+    if (kind == TOPS_FLOAT64)
+        sums->line = (line_floats)((line_doubles)sums->line + (line_doubles)loaded * weight.f64);
+    else
+        sums->line += loaded * weight.f32;
 }
 
-INLINE void store_lanes(block_form form, char *to, const lane_sums *sums)
+INLINE void store_sums(block_form form, char *to, const lane_sums *sums)
 {
-    floats vector = sums->vector;
-    if (form.lanes == 1)
-        term_store(form.dtype, to, 0, sums->lone);
+    line_floats line = sums->line;
+    if (form.vector_bytes == VECTOR_BYTES)
+        store_lanes(to, sums->vector);
     else
-        memcpy(to, &vector, sizeof vector);
-}
-
-/* For scattered rows, stopping at the second-level cache measures up to twice as fast. */
-INLINE void prefetch_line(const char *line)
-{
-    __builtin_prefetch(line, 0, 2);
+        memcpy(to, &line, sizeof line);
 }
 
 /* `columns` count from the folder's first. In a block that is not full, vectors that would pass its
@@ -102,8 +115,8 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
 {
     const fold_terms *terms = &folder->job->terms;
     const tops_dtype kind = total_dtype(form.dtype);
-    const int64_t bytes = float_bytes(form.dtype), most = form.vectors * form.lanes;
-    const int64_t last = (form.is_full ? most : range_size(columns)) - form.lanes;
+    const int64_t bytes = float_bytes(form.dtype), most = form.vectors * lanes_in(form);
+    const int64_t last = (form.is_full ? most : range_size(columns)) - lanes_in(form);
     const char *const *rows = folder->rows;
     const void *weights = terms->weights;
     const int64_t origin = folder->first_step, steps_ahead = folder->steps_ahead;
@@ -111,52 +124,57 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
     lane_sums sums[MOST_VECTORS];
 #pragma GCC unroll 8
     for (int k = 0; k < form.vectors; k++)
-        sums[k] = (lane_sums){kind == TOPS_FLOAT64 ? (floats) - (doubles){0} : -(floats){0},
-                              pass_start(TOPS_SUM)};
+        sums[k] = (lane_sums){every_lane(kind, pass_start(TOPS_SUM)),
+                              kind == TOPS_FLOAT64 ? (line_floats) - (line_doubles){0}
+                                                   : -(line_floats){0}};
     for (int64_t step = steps.begin; step < steps.end; step++) {
         const char *row = rows[step - origin] + columns.begin * bytes;
         const char *ahead = rows[step - origin + steps_ahead] + columns.begin * bytes;
         /* Otherwise GCC gives each vector an offset of its own, and spills them. */
         __asm__("" : "+r"(row));
-#pragma GCC unroll 4
-        for (int64_t column = 0; column < most; column += CACHE_LINE / bytes)
-            prefetch_line(ahead + least(column, last) * bytes);
-        if (!is_aligned)
-            prefetch_line(ahead + (last + form.lanes) * bytes - 1);
+        if (steps_ahead) {
+#pragma GCC unroll 8
+            for (int64_t column = 0; column < most; column += CACHE_LINE / bytes)
+                prefetch_scattered(ahead + least(column, last) * bytes);
+            if (!is_aligned)
+                prefetch_scattered(ahead + (last + lanes_in(form)) * bytes - 1);
+        }
         term weight = weights ? term_at(kind, weights, step) : real_term(1);
 #pragma GCC unroll 8
         for (int k = 0; k < form.vectors; k++)
-            add_lanes(form, &sums[k], row + least(k * form.lanes, last) * bytes, weight);
+            add_weighted(form, &sums[k], row + least(k * lanes_in(form), last) * bytes, weight);
     }
 #pragma GCC unroll 8
     for (int k = 0; k < form.vectors; k++)
-        store_lanes(form, totals + (columns.begin + least(k * form.lanes, last)) * kind_bytes(kind),
-                    &sums[k]);
+        store_sums(form,
+                   totals + (columns.begin + least(k * lanes_in(form), last)) * kind_bytes(kind),
+                   &sums[k]);
+}
+
+INLINE block_form with_vectors(block_form form, int64_t vectors, bool is_full)
+{
+    return (block_form){form.dtype, form.simd, form.vector_bytes, vectors, is_full};
 }
 
 /* With the fewest vectors, of 2, 4 or 8, that cover the columns. */
 INLINE void sum_columns(block_form form, const row_folder *folder, range steps, range columns,
                         char *totals)
 {
-    int64_t count = range_size(columns), lanes = form.lanes;
-    if (lanes > 1 && count == MOST_VECTORS * lanes)
-        sum_block((block_form){form.dtype, form.simd, lanes, MOST_VECTORS, true}, folder, steps,
-                  columns, totals);
-    else if (count > 4 * lanes)
-        sum_block((block_form){form.dtype, form.simd, lanes, MOST_VECTORS, false}, folder, steps,
-                  columns, totals);
-    else if (count > 2 * lanes)
-        sum_block((block_form){form.dtype, form.simd, lanes, 4, false}, folder, steps, columns,
-                  totals);
+    int64_t count = range_size(columns), each = lanes_in(form);
+    if (count == MOST_VECTORS * each)
+        sum_block(with_vectors(form, MOST_VECTORS, true), folder, steps, columns, totals);
+    else if (count > 4 * each)
+        sum_block(with_vectors(form, MOST_VECTORS, false), folder, steps, columns, totals);
+    else if (count > 2 * each)
+        sum_block(with_vectors(form, 4, false), folder, steps, columns, totals);
     else
-        sum_block((block_form){form.dtype, form.simd, lanes, 2, false}, folder, steps, columns,
-                  totals);
+        sum_block(with_vectors(form, 2, false), folder, steps, columns, totals);
 }
 
 INLINE void sum_segments(block_form form, const summing *work)
 {
     const row_folder *folder = work->folder;
-    const int64_t width = range_size(folder->columns), most = MOST_VECTORS * form.lanes;
+    const int64_t width = range_size(folder->columns), most = MOST_VECTORS * lanes_in(form);
     const int64_t bytes = kind_bytes(total_dtype(form.dtype));
     const int64_t stride = folder->job->terms.width * bytes;
     char *totals = work->totals;
@@ -165,21 +183,46 @@ INLINE void sum_segments(block_form form, const summing *work)
         if (work->count > 1)
             prefetch_bytes(totals + greatest(stride, STREAM_LEAD), width * bytes);
         if (range_size(steps) == 0)
-            memset(totals, 0, width * bytes);
+            for (int64_t at = 0; at < width * bytes; at += VECTOR_BYTES)
+                store_lanes(totals + least(at, width * bytes - VECTOR_BYTES), (lanes){0});
         for (int64_t first = 0; range_size(steps) > 0 && first < width; first += most)
             sum_columns(form, folder, steps,
-                        (range){least(first, width - form.lanes), least(first + most, width)},
+                        (range){least(first, width - lanes_in(form)), least(first + most, width)},
                         totals);
+    }
+}
+
+/* For gathered rows that are shorter than a vector. */
+INLINE void sum_short_rows(tops_dtype kind, simd_level simd, const summing *work)
+{
+    const row_folder *folder = work->folder;
+    const fold_terms terms = folder->job->terms;
+    const int64_t bytes = range_size(folder->columns) * kind_bytes(kind);
+    const int64_t origin = folder->first_step, steps_ahead = folder->steps_ahead;
+    for (int64_t segment = 0; segment < work->count; segment++) {
+        range steps = {id_at(work->bounds, segment), id_at(work->bounds, segment + 1)};
+        lanes sum = every_lane(kind, real_term(range_size(steps) > 0 ? -0.0 : 0.0));
+        for (int64_t step = steps.begin; step < steps.end; step++) {
+            prefetch_scattered(folder->rows[step - origin + steps_ahead]);
+            lanes row = load_short(simd, folder->rows[step - origin], bytes);
+            if (terms.weights)
+                row = lanes_scaled(kind, row, term_at(kind, terms.weights, step));
+            sum = lanes_plus(kind, sum, row);
+        }
+        store_short(simd, work->totals + segment * terms.width * kind_bytes(kind), sum, bytes);
     }
 }
 
 INLINE void sum_as(tops_dtype dtype, const summing *work, simd_level simd)
 {
-    int64_t lanes = VECTOR_BYTES / kind_bytes(total_dtype(dtype));
-    if (is_half(dtype) || range_size(work->folder->columns) >= lanes)
-        sum_segments((block_form){.dtype = dtype, .simd = simd, .lanes = lanes}, work);
+    int64_t bytes = range_size(work->folder->columns) * kind_bytes(total_dtype(dtype));
+    if (!is_half(dtype) && bytes < VECTOR_BYTES)
+        sum_short_rows(dtype, simd, work);
+    else if (bytes > CACHE_LINE && simd == SIMD_AVX512)
+        sum_segments((block_form){.dtype = dtype, .simd = simd, .vector_bytes = CACHE_LINE}, work);
     else
-        sum_segments((block_form){.dtype = dtype, .simd = simd, .lanes = 1}, work);
+        sum_segments((block_form){.dtype = dtype, .simd = simd, .vector_bytes = VECTOR_BYTES},
+                     work);
 }
 
 INLINE void sum_tile(const void *context, tile part)
@@ -189,19 +232,21 @@ INLINE void sum_tile(const void *context, tile part)
 }
 VECTORISED(sum_tile);
 
-bool can_sum_rows(const row_folder *folder)
+bool can_sum_rows(const reduce_segments_job *job, range columns)
 {
-    const fold_terms *terms = &folder->job->terms;
-    if (first_pass(folder->job->op) != TOPS_SUM || total_dtype(terms->dtype) == TOPS_INT64)
+    const fold_terms *terms = &job->terms;
+    if (first_pass(job->op) != TOPS_SUM || total_dtype(terms->dtype) == TOPS_INT64)
         return false;
-    if (terms->ids.data && !is_half(terms->dtype))
-        return true;
-    /* Long rows of float32 that lie in order stream better whole than a block at a time. */
-    bool streams = terms->dtype == TOPS_FLOAT32 && terms->width > STREAM_WIDTH;
-    return terms->dtype != TOPS_FLOAT64 && range_size(folder->columns) >= LANES && !streams;
+    if (terms->ids.data)
+        return is_half(terms->dtype) ? range_size(columns) >= FLOAT_LANES : terms->width > 1;
+    /* Many long rows of float32 that lie in order stream better whole than a block at a time. */
+    bool streams = terms->dtype == TOPS_FLOAT32 && terms->width > STREAM_WIDTH &&
+                   terms->of.total > ROWS_AT_ONCE * terms->of.count;
+    return terms->dtype != TOPS_FLOAT64 && terms->width > NARROW_TERMS &&
+           range_size(columns) >= FLOAT_LANES && !streams;
 }
 
 void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *totals)
 {
-    BEST(sum_tile)(&(summing){folder, bounds, count, totals}, (tile){0});
+    BEST(sum_tile)(&(summing){folder, bounds, count, totals}, NO_TILE);
 }

@@ -13,7 +13,11 @@ typedef struct {
     int64_t i64;
 } term;
 
-enum { RUN_TERMS = 4096, ROW_TERMS = 1024 };
+/* Rows of up to NARROW_TERMS are folded a stretch at a time, and wider ones a row at a time. */
+enum { RUN_TERMS = 4096, ROW_TERMS = 1024, NARROW_TERMS = 32 };
+
+/* Loops over narrow rows may read and write this far past their last term. */
+enum { SLACK_TERMS = 6 * NARROW_TERMS };
 
 #define TERM_ARRAY(count)                                                                          \
     union {                                                                                        \
@@ -22,8 +26,8 @@ enum { RUN_TERMS = 4096, ROW_TERMS = 1024 };
         int64_t i64[count];                                                                        \
     }
 
-/* Room for a stretch of single numbers, and for the columns of a row that are folded together. */
-typedef TERM_ARRAY(RUN_TERMS) term_run;
+/* Room for a stretch of narrow rows, and for the columns of a wide one that are folded together. */
+typedef TERM_ARRAY(RUN_TERMS + SLACK_TERMS) term_run;
 typedef TERM_ARRAY(ROW_TERMS) term_row;
 
 #define WITH_KIND(function, kind, ...)                                                             \
@@ -76,24 +80,19 @@ INLINE term term_times(term a, term b)
     return (term){a.f32 * b.f32, a.f64 * b.f64, (int64_t)((uint64_t)a.i64 * (uint64_t)b.i64)};
 }
 
-INLINE term term_exp(tops_dtype kind, term value)
+INLINE term term_over(term a, term b)
 {
-    return kind == TOPS_FLOAT32 ? (term){.f32 = float_exp(value.f32)}
-                                : (term){.f64 = double_exp(value.f64)};
+    return (term){a.f32 / b.f32, a.f64 / b.f64, 0};
 }
 
-INLINE term term_choose(bool condition, term a, term b)
+/* b if it DISPLACES a, and otherwise a. Written in two steps, it vectorises even where nested. */
+INLINE term term_extreme(bool is_least, term a, term b)
 {
-    return (term){condition ? a.f32 : b.f32, condition ? a.f64 : b.f64, condition ? a.i64 : b.i64};
-}
-
-INLINE bool term_displaces(tops_dtype kind, bool is_least, term a, term b)
-{
-    if (kind == TOPS_FLOAT32)
-        return DISPLACES(is_least, a.f32, b.f32);
-    if (kind == TOPS_FLOAT64)
-        return DISPLACES(is_least, a.f64, b.f64);
-    return is_least ? a.i64 < b.i64 : a.i64 > b.i64;
+    term extreme = {(is_least ? b.f32 < a.f32 : b.f32 > a.f32) ? b.f32 : a.f32,
+                    (is_least ? b.f64 < a.f64 : b.f64 > a.f64) ? b.f64 : a.f64,
+                    is_least ? least(a.i64, b.i64) : greatest(a.i64, b.i64)};
+    return (term){b.f32 != b.f32 ? b.f32 : extreme.f32, b.f64 != b.f64 ? b.f64 : extreme.f64,
+                  extreme.i64};
 }
 
 /* Whether a term is the extreme of a run that holds it. */
@@ -107,19 +106,19 @@ INLINE bool term_matches(tops_dtype kind, term value, term extreme)
 }
 
 /* dst may be a or b. */
-INLINE void add_terms(tops_dtype kind, void *dst, const void *a, const void *b, int64_t count)
+INLINE void multiply_terms(tops_dtype kind, void *dst, const void *a, const void *b, int64_t count)
 {
-#pragma omp simd
+#pragma GCC ivdep
     for (int64_t i = 0; i < count; i++)
-        term_store(kind, dst, i, term_plus(term_at(kind, a, i), term_at(kind, b, i)));
+        term_store(kind, dst, i, term_times(term_at(kind, a, i), term_at(kind, b, i)));
 }
 
-/* Adds one term to a run of them. dst may be src. */
-INLINE void shift_terms(tops_dtype kind, void *dst, const void *src, term shift, range run)
+/* Likewise. */
+INLINE void add_terms(tops_dtype kind, void *dst, const void *a, const void *b, int64_t count)
 {
-#pragma omp simd
-    for (int64_t i = run.begin; i < run.end; i++)
-        term_store(kind, dst, i, term_plus(term_at(kind, src, i), shift));
+#pragma GCC ivdep
+    for (int64_t i = 0; i < count; i++)
+        term_store(kind, dst, i, term_plus(term_at(kind, a, i), term_at(kind, b, i)));
 }
 
 /* The first pass of any reduction is a sum, a sum of squares (TOPS_NORM), a min or a max. */
@@ -131,6 +130,17 @@ INLINE tops_reduction first_pass(tops_reduction op)
         return TOPS_NORM;
     return seeks_least(op) ? TOPS_MIN : TOPS_MAX;
 }
+
+/* Calls function(pass, kind, ...). Integers have no norm. */
+#define WITH_PASS(function, pass, kind, ...)                                                       \
+    if ((pass) == TOPS_SUM)                                                                        \
+        function(TOPS_SUM, kind, __VA_ARGS__);                                                     \
+    else if ((pass) == TOPS_NORM && (kind) != TOPS_INT64)                                          \
+        function(TOPS_NORM, kind, __VA_ARGS__);                                                    \
+    else if ((pass) == TOPS_MIN)                                                                   \
+        function(TOPS_MIN, kind, __VA_ARGS__);                                                     \
+    else                                                                                           \
+        function(TOPS_MAX, kind, __VA_ARGS__);
 
 INLINE term pass_start(tops_reduction pass)
 {
@@ -144,75 +154,24 @@ INLINE term pass_term(tops_reduction pass, term value)
     return pass == TOPS_NORM ? term_times(value, value) : value;
 }
 
-INLINE term pass_merge(tops_dtype kind, tops_reduction pass, term a, term b)
+INLINE term pass_merge(tops_reduction pass, term a, term b)
 {
     if (pass == TOPS_SUM || pass == TOPS_NORM)
         return term_plus(a, b);
-    return term_choose(term_displaces(kind, pass == TOPS_MIN, b, a), b, a);
-}
-
-/* What to add to terms before exp, so that none overflows and -inf still gives 0. */
-INLINE term shift_below(term peak)
-{
-    return (term){peak.f32 > -INFINITY ? -peak.f32 : 0, peak.f64 > -INFINITY ? -peak.f64 : 0, 0};
-}
-
-enum { RUN_LANES = 16 };
-
-INLINE void fold_lanes(tops_dtype kind, tops_reduction pass, void *lanes, int half)
-{
-#pragma omp simd
-    for (int i = 0; i < half; i++)
-        term_store(kind, lanes, i,
-                   pass_merge(kind, pass, term_at(kind, lanes, i), term_at(kind, lanes, i + half)));
-}
-
-INLINE void add_to_lanes(tops_dtype kind, tops_reduction pass, void *lanes, int first,
-                         const void *terms, int64_t start)
-{
-#pragma omp simd
-    for (int i = 0; i < RUN_LANES / 2; i++)
-        term_store(kind, lanes, first + i,
-                   pass_merge(kind, pass, term_at(kind, lanes, first + i),
-                              pass_term(pass, term_at(kind, terms, start + i))));
-}
-
-/* One pass over a run of terms, in lanes that are the same for any vector instructions. Each half
- * of the lanes takes half of the run, since memory gives two streams faster than one. */
-INLINE term fold_run(tops_dtype kind, tops_reduction pass, const void *terms, range run)
-{
-    term total = pass_start(pass);
-    if (range_size(run) >= RUN_LANES) {
-        TERM_ARRAY(RUN_LANES) lanes;
-        for (int i = 0; i < RUN_LANES; i++)
-            term_store(kind, &lanes, i, total);
-        int64_t half = range_size(run) / RUN_LANES * (RUN_LANES / 2);
-        for (int64_t i = run.begin; i < run.begin + half; i += RUN_LANES / 2) {
-            add_to_lanes(kind, pass, &lanes, 0, terms, i);
-            add_to_lanes(kind, pass, &lanes, RUN_LANES / 2, terms, i + half);
-        }
-        run.begin += 2 * half;
-        fold_lanes(kind, pass, &lanes, RUN_LANES / 2);
-        fold_lanes(kind, pass, &lanes, RUN_LANES / 4);
-        for (int i = 0; i < RUN_LANES / 4; i++)
-            total = pass_merge(kind, pass, total, term_at(kind, &lanes, i));
-    }
-    for (int64_t i = run.begin; i < run.end; i++)
-        total = pass_merge(kind, pass, total, pass_term(pass, term_at(kind, terms, i)));
-    return total;
+    return term_extreme(pass == TOPS_MIN, a, b);
 }
 
 /* A range of src's elements as terms: where they lie, or if they must be converted, in `room`. */
 const void *read_terms(const void *src, tops_dtype dtype, range elements, void *room);
 
-/* The same for steps of one number, through their ids and weights. */
-const void *read_steps(const reduce_segments_job *job, range steps, term_run *room);
-
 /* Stores terms as elements of a dtype that is folded in their kind. */
 void write_terms(void *dst, tops_dtype dtype, range elements, const void *terms);
 
-/* Replaces each float with its exp. */
-void exponentiate(tops_dtype kind, void *terms, int64_t count);
+/* dst[i] = exp(terms[i] - peaks[i]), for floats that no term is over, and 0 where that is NaN. dst
+ * overlaps neither. This leaves memory idle, so it fetches as much again of what follows the terms,
+ * and of `next`. */
+void exps_below(tops_dtype kind, void *dst, const void *terms, const void *peaks, int64_t count,
+                const void *next);
 
 /* The row of src that a step reads. A bad id is noted, and reads as 0. */
 INLINE int64_t row_of_step(const reduce_segments_job *job, int64_t step)

@@ -27,6 +27,10 @@ typedef struct {
 
 typedef void kernel(const void *context, tile part);
 
+/* For a kernel that is called often, and finds all in its context. Copying a tile that has just
+ * been written would wait for every load and store before it. */
+#define NO_TILE ((tile){0})
+
 void work_start(void);
 void run_many_tiles(const tiling *grid, kernel *run, const void *context);
 
