@@ -45,7 +45,8 @@ static double complex complex_log1p(double complex x)
         const element *as = batch->a, *bs = batch->b, one = 1;                                     \
         __attribute__((unused)) const element c = *(const element *)batch->c;                      \
         void *dst = batch->dst;                                                                    \
-        int64_t count = part.rows.end;                                                             \
+        int64_t count = batch->count;                                                              \
+        (void)part;                                                                                \
         switch (batch->op) {                                                                       \
             loops(NUMBER_LOOP, TEST_LOOP) default : break;                                         \
         }                                                                                          \

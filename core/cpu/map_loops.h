@@ -4,11 +4,12 @@
 
 #include "cpu/work.h"
 
-/* What such a loop gets as its context. Its tile's rows are 0 up to the count. */
+/* What such a loop gets as its context. */
 typedef struct {
     tops_op op;
     void *dst;
     const void *a, *b, *c;
+    int64_t count;
 } map_batch;
 
 /* For any dtype but the 16-bit floats, and any op but TOPS_WHERE. */
