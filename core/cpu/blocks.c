@@ -67,10 +67,46 @@ INLINE void copy_blocks_tile(const void *context, tile part)
 }
 VECTORISED(copy_blocks_tile);
 
+/* Two blocks of one element each, such as the parts of complex numbers, take turns in vectors. */
+INLINE void copy_pairs(int64_t bytes, const copy_blocks_job *job, range rows)
+{
+    char *restrict whole = job->whole, *restrict first = job->blocks[0].data;
+    char *restrict second = job->blocks[1].data;
+    if (job->into_whole) {
+        for (int64_t row = rows.begin; row < rows.end; row++) {
+            memcpy(whole + 2 * row * bytes, first + row * bytes, (size_t)bytes);
+            memcpy(whole + (2 * row + 1) * bytes, second + row * bytes, (size_t)bytes);
+        }
+        return;
+    }
+    for (int64_t row = rows.begin; row < rows.end; row++) {
+        memcpy(first + row * bytes, whole + 2 * row * bytes, (size_t)bytes);
+        memcpy(second + row * bytes, whole + (2 * row + 1) * bytes, (size_t)bytes);
+    }
+}
+
+INLINE void copy_pairs_tile(const void *context, tile part)
+{
+    const copy_blocks_job *job = context;
+    WITH_BYTES(copy_pairs, job->row_bytes / 2, job, part.rows)
+}
+VECTORISED(copy_pairs_tile);
+
+static bool is_of_pairs(const copy_blocks_job *job)
+{
+    int64_t bytes = job->blocks[0].width;
+    return job->block_count == 2 && job->blocks[1].width == bytes && job->row_bytes == 2 * bytes &&
+           (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
+}
+
 CPU_PRIMITIVE(copy_blocks)
 {
     if (job->block_count < 1)
         return TOPS_OK;
+    if (is_of_pairs(job)) {
+        run_tiles(tile_items(job->rows, job->row_bytes), BEST(copy_pairs_tile), job);
+        return TOPS_OK;
+    }
     block_plan plan = {.job = *job, .strip_rows = job->rows};
     tiling grid = {job->rows, job->row_bytes, job->rows, job->row_bytes, .threads = 1};
     if (job->rows * job->row_bytes > RUN_BYTES * MAX_STRIP_ROWS) {

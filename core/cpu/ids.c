@@ -3,31 +3,62 @@
 
 enum { ID_BYTES = sizeof(int64_t) };
 
-INLINE void map_with(id_op op, map_ids_job job, range items)
+/* Ids are widened a batch at a time, so that one loop an op serves every mix of widths. */
+enum { ID_BATCH = 256 };
+
+INLINE void copy_ids(id_array dst, id_array src, int64_t count)
 {
-    job.op = op;
-    for (int64_t i = items.begin; i < items.end; i++)
+    for (int64_t i = 0; i < count; i++)
+        id_store(dst, i, id_at(src, i));
+}
+
+INLINE id_array widened(id_array ids, int64_t *room, int64_t count)
+{
+    if (ids.wide)
+        return ids;
+    copy_ids((id_array){room, true}, ids_as(ids, false), count);
+    return (id_array){room, true};
+}
+
+INLINE void map_with(id_op op, id_array dst, id_array a, id_array b, int64_t count)
+{
+    const map_ids_job job = {ids_as(dst, true), ids_as(a, true), ids_as(b, true), .op = op};
+#pragma GCC ivdep
+    for (int64_t i = 0; i < count; i++)
         map_id(&job, i);
 }
 
-static void map_tile(const void *context, tile part)
+INLINE void map_tile(const void *context, tile part)
 {
-    const map_ids_job *job = context;
-    switch (job->op) {
-        CONSTANT_CASE(IDS_ADD, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_SUBTRACT, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_MULTIPLY, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_DIVIDE, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_REMAINDER, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_LEAST, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_EQUAL, map_with, *job, part.rows)
-        CONSTANT_CASE(IDS_UNEQUAL, map_with, *job, part.rows)
+    const map_ids_job job = *(const map_ids_job *)context;
+    _Alignas(CACHE_LINE) int64_t first[ID_BATCH], second[ID_BATCH];
+    for (int64_t i = 0; i < least(ID_BATCH, range_size(part.rows)); i++)
+        second[i] = job.constant;
+    for (int64_t at = part.rows.begin; at < part.rows.end; at += ID_BATCH) {
+        int64_t count = least(ID_BATCH, part.rows.end - at);
+        id_array a = widened(ids_from(job.a, at), first, count), b = {second, true};
+        id_array dst = job.dst.wide ? ids_from(job.dst, at) : (id_array){first, true};
+        if (job.b.data)
+            b = widened(ids_from(job.b, at), second, count);
+        switch (job.op) {
+            CONSTANT_CASE(IDS_ADD, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_SUBTRACT, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_MULTIPLY, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_DIVIDE, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_REMAINDER, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_LEAST, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_EQUAL, map_with, dst, a, b, count)
+            CONSTANT_CASE(IDS_UNEQUAL, map_with, dst, a, b, count)
+        }
+        if (!job.dst.wide)
+            copy_ids(ids_as(ids_from(job.dst, at), false), ids_as(dst, true), count);
     }
 }
+VECTORISED(map_tile);
 
 CPU_PRIMITIVE(map_ids)
 {
-    run_tiles(tile_items(job->count, ID_BYTES), map_tile, job);
+    run_tiles(tile_items(job->count, ID_BYTES), BEST(map_tile), job);
     return TOPS_OK;
 }
 

@@ -10,7 +10,7 @@
 #include <time.h>
 
 enum {
-    LARGE_BYTES = 256 << 10,
+    LARGE_BYTES = 64 << 10, /* malloc would give a few such blocks back to the system at once */
     HUGE_PAGE = 2 << 20,
     MAX_SIZE_STEP = 64 << 20,
     RECLAIMABLE_BYTES = 32 << 20,

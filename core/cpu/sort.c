@@ -1,8 +1,9 @@
 /* A stable radix sort. Passes over memory split the pairs by their top digits into buckets that
- * fit the cache; each bucket is then sorted there, from its lowest digit up. */
+ * fit the cache; each bucket is then sorted there, from its lowest digit up. Short keys take one
+ * pass in all, and two runs that are in order are merged. */
+#include "cpu/bytes.h"
+#include "cpu/merge.h"
 #include "cpu/primitives.h"
-
-#include <string.h>
 
 enum {
     MAX_DIGIT_BITS = 11,
@@ -12,6 +13,7 @@ enum {
     CACHED_PAIRS = 1 << 16, /* a larger bucket is split again */
     MIN_SPLIT_BITS = 5,     /* enough buckets to share among threads */
     SPLIT_TILES_A_THREAD = 4,
+    ONE_PASS_BITS = 17, /* the next place of each such key stays in cache */
 };
 
 typedef struct {
@@ -173,18 +175,19 @@ typedef struct {
     pairs dst, src;
     digit place;
     int64_t tile_pairs;
-    int64_t *table; /* MAX_DIGITS counts for each tile, which then become its next places */
+    int64_t *table; /* a count of each digit for each tile, which then become its next places */
 } split_plan;
 
 INLINE int64_t *table_row(const split_plan *plan, tile part)
 {
-    return plan->table + part.rows.begin / plan->tile_pairs * MAX_DIGITS;
+    return plan->table + (part.rows.begin / plan->tile_pairs << plan->place.bits);
 }
 
 INLINE void count_digits_tile(const void *context, tile part)
 {
     const split_plan plan = *(const split_plan *)context;
     int64_t *counts = memset(table_row(&plan, part), 0, sizeof *counts << plan.place.bits);
+#pragma GCC unroll 4
     for (int64_t i = part.rows.begin; i < part.rows.end; i++)
         counts[digit_of(id_at(plan.src.keys, i), plan.place)]++;
 }
@@ -194,7 +197,7 @@ VECTORISED(count_digits_tile);
 INLINE void store_in_stream(id_array ids, int64_t at, int64_t id)
 {
     id_store(ids, at, id);
-    __builtin_prefetch((char *)ids_from(ids, at).data + CACHE_LINE, 0, 2);
+    prefetch_scattered((char *)ids_from(ids, at).data + CACHE_LINE);
 }
 
 /* Moves each pair to the next place for its digit. */
@@ -227,7 +230,7 @@ static int64_t place_digits(const split_plan *plan, int64_t tiles, int64_t *boun
     bounds[0] = 0;
     for (int value = 0; value < 1 << plan->place.bits; value++) {
         for (int64_t i = 0; i < tiles; i++) {
-            int64_t *entry = &plan->table[i * MAX_DIGITS + value];
+            int64_t *entry = &plan->table[(i << plan->place.bits) + value];
             start += *entry;
             *entry = start - *entry;
         }
@@ -262,6 +265,55 @@ static tops_status split(processor *on, pairs dst, pairs src, bucket whole, digi
     return TOPS_OK;
 }
 
+/* The same for the payloads alone, where a digit is a whole key. */
+INLINE void deal_payloads(bool wide_keys, bool wide_payload, split_plan plan, tile part)
+{
+    int64_t *next = table_row(&plan, part);
+    id_array keys = ids_as(plan.src.keys, wide_keys), dst = ids_as(plan.dst.payload, wide_payload);
+#pragma GCC unroll 2
+    for (int64_t i = part.rows.begin; i < part.rows.end; i++)
+        store_in_stream(dst, next[id_at(keys, i)]++,
+                        id_at(ids_as(plan.src.payload, wide_payload), i));
+}
+
+static void deal_payloads_tile(const void *context, tile part)
+{
+    const split_plan *plan = context;
+    if (plan->src.payload.wide)
+        WITH_FLAG(deal_payloads, plan->src.keys.wide, true, *plan, part);
+    else
+        WITH_FLAG(deal_payloads, plan->src.keys.wide, false, *plan, part);
+}
+
+/* One thread goes through the counts of them all, which must not take longer than its pairs. */
+static bool suits_one_pass(const sort_pairs_job *job, int threads)
+{
+    return job->key_bits <= ONE_PASS_BITS &&
+           ((int64_t)threads * threads << job->key_bits) <= 2 * job->count;
+}
+
+/* The sorted keys follow from their counts, and need not be moved. */
+static tops_status sort_in_one_pass(processor *on, const sort_pairs_job *job, int threads,
+                                    tops_error *err)
+{
+    int64_t keys = (int64_t)1 << job->key_bits;
+    tiling grid = {job->count, 1, divide_up(job->count, threads), 1, threads};
+    int64_t tiles = divide_up(job->count, grid.tile_rows);
+    SCRATCH table = {0};
+    TRY(scratch_new(on, ((tiles + 1) * keys + 1) * (int64_t)sizeof(int64_t), &table, err));
+    split_plan plan = {{job->sorted_keys, job->sorted_payload},
+                       {job->keys, job->payload},
+                       {0, job->key_bits},
+                       grid.tile_rows,
+                       table.data};
+    int64_t *bounds = plan.table + tiles * keys;
+    run_tiles(grid, BEST(count_digits_tile), &plan);
+    place_digits(&plan, tiles, bounds);
+    run_tiles(grid, deal_payloads_tile, &plan);
+    return RUN(on, expand_offsets, .dst = job->sorted_keys,
+               .of = {{bounds, true}, keys, job->count});
+}
+
 /* The buckets that are still too large. They never overlap, which bounds their number. */
 typedef struct {
     bucket *buckets;
@@ -287,6 +339,11 @@ static tops_status sort_bucket(processor *on, pairs sorted, pairs src, bucket wh
 CPU_PRIMITIVE(sort_pairs)
 {
     pairs sorted = {job->sorted_keys, job->sorted_payload}, given = {job->keys, job->payload};
+    int threads = threads_for(job->count, 16);
+    if (job->count > INSERTION_PAIRS && merge_two_runs(job))
+        return TOPS_OK;
+    if (suits_one_pass(job, threads))
+        return sort_in_one_pass(on, job, threads, err);
     if (job->count <= AIMED_PAIRS || job->key_bits == 0) {
         copy_pairs(sorted, given, job->count);
         return sort_small_buckets(on, sorted, (int64_t[]){0, job->count}, 1, job->key_bits, err);
