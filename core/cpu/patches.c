@@ -1,25 +1,12 @@
 /* The weighted sums of tree convolution: tree2col, its transpose, col2tree and add_rows. */
 #include "cpu/bytes.h"
 #include "cpu/halves.h"
+#include "cpu/planes.h"
 #include "cpu/primitives.h"
 #include "cpu/segments.h"
 
-enum { SUM_COLUMNS = 256, NODES_AHEAD = 2 };
-
-typedef struct {
-    double of[PLANES];
-} plane_weights;
-
-INLINE plane_weights weights_at(const patch_weights *weights, int64_t node, int64_t distance)
-{
-    int64_t siblings = id_at(weights->siblings, node);
-    double place =
-        siblings > 1 ? (double)id_at(weights->ranks, node) / (double)(siblings - 1) : 0.5;
-    double down = (double)distance / (double)weights->reach;
-    double leading = down * place, trailing = down * (1 - leading);
-    return weights->mirrored ? (plane_weights){{trailing, leading, 1 - down}}
-                             : (plane_weights){{leading, trailing, 1 - down}};
-}
+/* Planes a power of two apart would compete for the same few places in the cache. */
+enum { SUM_COLUMNS = 1024 + 80, NODES_AHEAD = 2, FETCHED_BYTES = 1536 };
 
 /* The running sums of some columns: in double for float64, and otherwise in float. */
 typedef union {
@@ -80,7 +67,7 @@ INLINE void prefetch_strip(column_strip strip, const void *data, int64_t row, in
 {
     int64_t bytes = planes * (is_half(strip.dtype) ? 2 : strip.dtype == TOPS_FLOAT32 ? 4 : 8);
     prefetch_bytes((const char *)data + (row * strip.stride + strip.first) * bytes,
-                   strip.count * bytes);
+                   least(strip.count * bytes, FETCHED_BYTES));
 }
 
 /* A node weighs (0, 0, 1) in its own patch. */
@@ -134,9 +121,7 @@ INLINE void add_members(column_strip strip, plane_sums *sums, const sum_patches_
         prefetch_strip(strip, job->x,
                        id_at(job->members, least(at + NODES_AHEAD, job->patches.total - 1)), 1);
         int64_t node = id_at(job->members, at);
-        int64_t distance =
-            job->depths.data ? id_at(job->depths, node) - id_at(job->depths, head) : 1;
-        add_to_planes(strip, sums, weights_at(&job->weights, node, distance), job->x, node);
+        add_to_planes(strip, sums, member_weights(job, head, node), job->x, node);
     }
 }
 
@@ -167,9 +152,14 @@ INLINE void sum_patches_as(tops_dtype dtype, const patch_plan *plan, tile part)
     const sum_patches_job *job = &plan->job;
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
     int planes = job->heads.data && !job->depths.data ? SIDE_PLANES : PLANES;
+    bool is_narrow = has_narrow_planes(dtype, job->width) && !job->heads.data;
     range patches = path_segments_starting((segment_path){job->patches, 1}, part.rows);
     for (int64_t patch = patches.begin; patch < patches.end; patch++) {
         sum_terms terms = sum_terms_of(job->patches, patch, part.rows);
+        if (is_narrow && range_size(terms.carries) == 0) {
+            sum_narrow_patch(part.simd, job, patch, terms.steps);
+            continue;
+        }
         prefetch_strip(strip, job->dst, patch + NODES_AHEAD, planes);
         plane_sums sums;
         if (job->heads.data)
@@ -248,6 +238,10 @@ INLINE void collect_from_planes(column_strip strip, const sum_ancestors_job *job
 INLINE void sum_ancestors_as(tops_dtype dtype, const sum_ancestors_job *job, tile part)
 {
     column_strip strip = {dtype, job->width, part.columns.begin, range_size(part.columns)};
+    if (has_narrow_planes(dtype, job->width)) {
+        WITH_FLAG(sum_narrow_ancestors, job->from_planes, part.simd, job, part.rows);
+        return;
+    }
     for (int64_t row = part.rows.begin; row < part.rows.end; row++) {
         int64_t node = job->first + row;
         prefetch_strip(strip, job->src, node + NODES_AHEAD, job->from_planes ? PLANES : 1);
