@@ -87,37 +87,71 @@ INLINE int64_t key_at(const coordinates *cells, int first_axis, int64_t entry)
     return key;
 }
 
-/* Places those of the entries that fall in the tile, where key 0 stands for the cell `origin`. */
-INLINE void spread_among(int64_t bytes, const spread_entries_job *job, int first_axis,
-                         int64_t origin, range entries, tile part)
+/* The first of the entries that lies in the cell or after it. */
+INLINE int64_t entry_from(const spread_entries_job *job, int64_t cell)
 {
-    for (int64_t high = entries.end; origin < part.rows.begin && entries.begin < high;) {
-        int64_t middle = entries.begin + (high - entries.begin) / 2;
-        if (origin + key_at(&job->cells, first_axis, middle) < part.rows.begin)
+    range entries = {0, job->count};
+    int first_axis = job->row_bounds.data ? 1 : 0;
+    if (job->row_bounds.data) {
+        int64_t row = cell / job->cells.sizes[1];
+        if (row == job->cells.sizes[0])
+            return job->count;
+        entries = (range){id_at(job->row_bounds, row), id_at(job->row_bounds, row + 1)};
+        cell -= row * job->cells.sizes[1];
+    }
+    while (entries.begin < entries.end) {
+        int64_t middle = entries.begin + range_size(entries) / 2;
+        if (key_at(&job->cells, first_axis, middle) < cell)
             entries.begin = middle + 1;
         else
-            high = middle;
+            entries.end = middle;
     }
-    char *dst = (char *)job->dst + part.columns.begin;
-    const char *values = (const char *)job->values + part.columns.begin;
-    for (int64_t i = entries.begin; i < entries.end; i++) {
-        int64_t cell = origin + key_at(&job->cells, first_axis, i);
-        if (cell >= part.rows.end)
-            break;
-        copy_bytes(part.simd, dst + cell * job->item_bytes, values + i * job->item_bytes, bytes);
-    }
+    return entries.begin;
 }
 
-INLINE void spread_part(int64_t bytes, const spread_entries_job *job, tile part)
+/* The rows of a batch of CSR entries, which start with `row` or later. Each row marks its first
+ * entry, so that no branch depends on their lengths. Gives the last. */
+INLINE int64_t find_rows(int64_t *rows, id_array bounds, int64_t row, range batch)
 {
-    if (!job->row_bounds.data) {
-        spread_among(bytes, job, 0, 0, (range){0, job->count}, part);
-        return;
+    memset(rows, 0, (size_t)range_size(batch) * sizeof *rows);
+    rows[0] = row;
+    for (int64_t start; (start = id_at(bounds, row + 1)) < batch.end;)
+        rows[start - batch.begin] = ++row;
+    for (int64_t i = 0, last = 0; i < range_size(batch); i++)
+        rows[i] = last = greatest(last, rows[i]);
+    return row;
+}
+
+INLINE void place_values(int64_t bytes, const spread_entries_job *job, const int64_t *keys,
+                         range batch, tile part)
+{
+    const int64_t stride = job->item_bytes;
+    char *dst = (char *)job->dst + part.columns.begin;
+    const char *values = (const char *)job->values + batch.begin * stride + part.columns.begin;
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < range_size(batch); i++)
+        copy_row(part.simd, dst + keys[i] * stride, values + i * stride, bytes);
+}
+
+INLINE void spread_part(const spread_entries_job *job, tile part)
+{
+    const coordinates *cells = &job->cells;
+    int64_t keys[KEY_BATCH], end = entry_from(job, part.rows.end);
+    int64_t row = job->row_bounds.data ? part.rows.begin / cells->sizes[1] : 0;
+    for (int64_t at = entry_from(job, part.rows.begin); at < end; at += KEY_BATCH) {
+        range batch = {at, least(at + KEY_BATCH, end)};
+        if (job->row_bounds.data)
+            row = find_rows(keys, job->row_bounds, row, batch);
+        else
+            memset(keys, 0, (size_t)range_size(batch) * sizeof *keys);
+        for (int axis = job->row_bounds.data ? 1 : 0; axis < cells->axes; axis++) {
+            const id_array ids = ids_from(cells->ids[axis], at);
+            const int64_t size = cells->sizes[axis];
+            for (int64_t i = 0; i < range_size(batch); i++)
+                keys[i] = keys[i] * size + id_at(ids, i);
+        }
+        WITH_BYTES(place_values, range_size(part.columns), job, keys, batch, part)
     }
-    int64_t columns = job->cells.sizes[1];
-    for (int64_t row = part.rows.begin / columns; row * columns < part.rows.end; row++)
-        spread_among(bytes, job, 1, row * columns,
-                     (range){id_at(job->row_bounds, row), id_at(job->row_bounds, row + 1)}, part);
 }
 
 /* Rows are cells, and columns are their bytes. The entries land while the zeros are in cache. */
@@ -127,7 +161,7 @@ INLINE void spread_tile(const void *context, tile part)
     zero_onward((char *)job.dst + part.rows.begin * job.item_bytes + part.columns.begin,
                 range_size(part.rows) * range_size(part.columns));
     if (job.count > 0)
-        WITH_BYTES(spread_part, range_size(part.columns), &job, part)
+        spread_part(&job, part);
 }
 VECTORISED(spread_tile);
 

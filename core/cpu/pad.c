@@ -120,7 +120,8 @@ enum { SEGMENTS_AHEAD = 16 };
 INLINE range source_bytes(const copy_segments_job *job, int64_t i)
 {
     int64_t length = range_size(path_extent((segment_path){job->into, 1}, i));
-    int64_t start = segment_source(job, i, length);
+    /* An empty one names a line that is in cache. */
+    int64_t start = segment_source(job, i, length) & -(int64_t)(length > 0);
     return (range){start * job->step_bytes, (start + length) * job->step_bytes};
 }
 
@@ -128,8 +129,8 @@ INLINE range source_bytes(const copy_segments_job *job, int64_t i)
 INLINE void prefetch_source(const char *src, range run)
 {
     int64_t bytes = least(range_size(run), STREAM_LEAD);
-    __builtin_prefetch(src + run.begin);
-    __builtin_prefetch(src + run.begin + bytes - 1);
+    prefetch_scattered(src + run.begin);
+    prefetch_scattered(src + run.begin + bytes - 1);
     prefetch_bytes(src + run.begin + CACHE_LINE, bytes - CACHE_LINE);
 }
 
