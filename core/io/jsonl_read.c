@@ -253,7 +253,10 @@ static tops_status survey(tops_table_reader *table, tops_error *err)
         at += strlen("\uFEFF");
     while (at < end && table->rows < SURVEY_ROWS) {
         int64_t size = (int64_t)strcspn(at, "\r\n");
-        if (add_line(table, (tops_text){at, size}, err) != TOPS_OK)
+        tops_status status = add_line(table, (tops_text){at, size}, err);
+        if (status == TOPS_OUT_OF_MEMORY)
+            return status;
+        if (status != TOPS_OK)
             break;
         at += size + 1;
     }

@@ -82,7 +82,7 @@ tops_status reader_open(const char *path, const tops_load_options *options, read
     TRY(reader_over((byte_source){0}, NONE, &in, err));
     in->max_unpacked = options->max_unpacked > 0 ? options->max_unpacked : default_max_unpacked;
     in->name = path_phrase(path_is_standard(path) ? "standard input" : path);
-    TRY(fail_in_file(open_source(in, path, err), in->name.text, 0, err));
+    TRY(reader_conclude(in, open_source(in, path, err), err));
     return GIVE(out, in);
 }
 
