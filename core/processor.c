@@ -13,6 +13,9 @@
 
 enum { MAX_THREADS = 1024 };
 
+/* Asking the system what it can spare costs little beside writing so many bytes. */
+enum { LEAST_CHECKED_BYTES = 64 << 20 };
+
 static processor cpu = {.backend = &cpu_backend, .id = TOPS_CPU, .name = "cpu"};
 static char cuda_library[PATH_MAX];
 
@@ -134,6 +137,37 @@ tops_status tops_set_threads(int count, tops_error *err)
             MAX_THREADS, count);
     cpu_set_threads(count);
     return TOPS_OK;
+}
+
+/* The kernel's estimate of what a process could still take, swap included; NONE if it has none. */
+static int64_t available_bytes(void)
+{
+    FILE *facts = fopen("/proc/meminfo", "re");
+    if (!facts)
+        return NONE;
+    int64_t memory = NONE, swap = 0;
+    for (char line[128]; fgets(line, sizeof line, facts);) {
+        int64_t bytes = strtoll(line + strcspn(line, " "), NULL, 10) * 1024;
+        if (strstr(line, "MemAvailable:") == line)
+            memory = bytes;
+        else if (strstr(line, "SwapFree:") == line)
+            swap = bytes;
+    }
+    (void)fclose(facts);
+    return memory == NONE ? NONE : memory + swap;
+}
+
+tops_status processor_check_available(const processor *on, int64_t bytes, tops_error *err)
+{
+    if (on != &cpu || bytes < LEAST_CHECKED_BYTES || bytes <= cpu.backend->cached_bytes(&cpu))
+        return TOPS_OK;
+    int64_t available = available_bytes();
+    if (available == NONE || bytes <= available)
+        return TOPS_OK;
+    return FAIL(TOPS_OUT_OF_MEMORY,
+                "out of memory on cpu: asked for %" PRId64 " bytes, but the system has %" PRId64
+                " to spare",
+                bytes, available);
 }
 
 static int64_t bytes_used(const processor *on)

@@ -35,7 +35,7 @@ tops_status tensor_check_room(const processor *on, int64_t count, int64_t item_b
     REQUIRE(!__builtin_mul_overflow(count, item_bytes, &bytes),
             "the result is too large for any memory");
     if (bytes == 0 || bytes <= on->capacity - used)
-        return TOPS_OK;
+        return processor_check_available(on, bytes, err);
     return FAIL(TOPS_OUT_OF_MEMORY,
                 "out of memory on %s: asked for %" PRId64 " bytes with %" PRId64 " in use",
                 on->name, bytes, used);
