@@ -38,6 +38,9 @@ target_link_libraries(tensorops PRIVATE OpenMP::OpenMP_C LibArchive::LibArchive 
 target_link_libraries(tensorops PRIVATE ZLIB::ZLIB ${ZSTD_LIBRARY} ${JANSSON_LIBRARY})
 # OpenMP's threads outlive dlclose, so the code that they run must stay mapped.
 target_link_options(tensorops PRIVATE LINKER:-z,nodelete)
+# Hidden visibility would still export what the compiler adds, such as OpenMP's locks.
+target_link_options(tensorops PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 if(TENSOROPS_SANITIZE)
   target_compile_options(tensorops PRIVATE
