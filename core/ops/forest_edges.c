@@ -1,6 +1,7 @@
 /* A forest from a list of edges, or from a padded batch of lists. One list is a batch of one. */
 #include "ops/forest.h"
 #include "selection.h"
+#include "words.h"
 
 enum { PARENT, CHILD };
 
@@ -73,8 +74,8 @@ static tops_status count_nodes(edge_list *list, const tops_tensor *nodes, tops_e
     OWNED tops_tensor *counts = NULL;
     if (nodes) {
         REQUIRE(nodes->shape.ndim <= 1 && nodes->count == list->samples,
-                "nodes must hold %" PRId64 " count%s, got %s", list->samples,
-                list->batched ? "s, one a sample" : "", tensor_phrase(nodes).text);
+                "nodes must hold %s%s, got %s", COUNTED(list->samples, "count"),
+                list->batched ? ", one a sample" : "", tensor_phrase(nodes).text);
         TRY(tensor_view(nodes, 0, nodes->dtype, SHAPE(list->samples), &counts, err));
     } else {
         TRY(default_counts(list, &counts, err));

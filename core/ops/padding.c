@@ -1,6 +1,7 @@
 #include "ops/padding.h"
 
 #include "ops/map.h"
+#include "words.h"
 
 static void padding_clear(void *self)
 {
@@ -56,17 +57,18 @@ static tops_status refuse_overlong(const padding *plan, int level, const tops_te
     TRY(ids_read(lengths->on, tensor_ids(lengths), summary.first_outside, &length, err));
     int levels = plan->runs->levels;
     phrase where = ragged_level_phrase("", level, levels);
-    const char *unit = level == levels - 1 ? "steps" : "sequences";
+    count_phrase held = level == levels - 1 ? counted_as(length, "step", "steps")
+                                            : counted_as(length, "sequence", "sequences");
     if (padded)
         return FAIL(TOPS_BAD_ARGUMENT,
-                    "sequence %" PRId64 "%s has %" PRId64 " %s, but the padded tensor %s has room "
+                    "sequence %" PRId64 "%s has %s, but the padded tensor %s has room "
                     "for %" PRId64,
-                    summary.first_outside, where.text, length, unit,
-                    shape_phrase(&padded->shape).text, plan->length[level]);
+                    summary.first_outside, where.text, held.text, shape_phrase(&padded->shape).text,
+                    plan->length[level]);
     return FAIL(TOPS_BAD_ARGUMENT,
-                "sequence %" PRId64 "%s has %" PRId64 " %s, more than length = %" PRId64
+                "sequence %" PRId64 "%s has %s, more than length = %" PRId64
                 "; raise length or pass keep = \"first\" or \"last\"",
-                summary.first_outside, where.text, length, unit, plan->length[level]);
+                summary.first_outside, where.text, held.text, plan->length[level]);
 }
 
 static tops_status check_padded(const padding *plan, const tops_tensor *padded, tops_error *err)

@@ -37,8 +37,8 @@ tops_status tops_ragged_lookup(const tops_ragged *ids, const tops_tensor *table,
     OWNED offsets *runs = NULL;
     OWNED tops_tensor *wanted = NULL, *rows = NULL;
     TRY(fold_check_gathering(op, err));
-    TRY(tensor_check_on(table, "table", ids->values->on, err));
-    TRY(tensor_check_rows(table, "table", err));
+    TRY(tensor_check_on(table, "rows", ids->values->on, err));
+    TRY(tensor_check_rows(table, "rows", err));
     TRY(ids_accept_vector(ids->values, "the steps", table->on, &wanted, err));
     if (weights)
         TRY(check_weights(weights, wanted, err));

@@ -41,7 +41,9 @@ static tops_status plan_real_range(double start, double stop, double step, gener
                                    tops_error *err)
 {
     REQUIRE(isfinite(start) && isfinite(stop) && isfinite(step),
-            "start, stop and step must be finite, got %g, %g and %g", start, stop, step);
+            "start, stop and step must be finite, got %.30s, %.30s and %.30s",
+            scalar_phrase(real_scalar(start)).text, scalar_phrase(real_scalar(stop)).text,
+            scalar_phrase(real_scalar(step)).text);
     double count = ceil((stop - start) / step);
     REQUIRE(count < 0x1p63, "the range from %g to %g by %g is too long", start, stop, step);
     *job = (generate_job){.kind = GENERATE_REAL_RANGE,

@@ -92,7 +92,7 @@ end
 local WRAPPER = string.dump(function(op, arity, check_first, name, before, after)
   return function(a, b, c, d, e, f, g)
     if check_first then
-      check_first(a, name)
+      check_first(a, name, b)
     end
     return after(before(arity, a, b, c, d, e, f, g), op(a, b, c, d, e, f))
   end
@@ -102,7 +102,7 @@ end)
 ---@generic F: function
 ---@param name string
 ---@param op F
----@param check_first? fun(first: any, name: string) Judges the first argument, such as `self`.
+---@param check_first? fun(first: any, name: string, second: any) Judges `self`, or the like.
 ---@return F
 function entry.publish(name, op, check_first)
   local signature = debug.getinfo(op, "u")
@@ -110,6 +110,16 @@ function entry.publish(name, op, check_first)
   local public = assert(load(WRAPPER))(op, arity, check_first, name, enter, leave)
   names[public], ops[public] = name, op
   return public
+end
+
+---Makes the errors within an op's iterator carry that op's name.
+---@generic F: function
+---@param name string
+---@param iterator F
+---@return F
+function entry.iterator(name, iterator)
+  names[iterator] = name
+  return iterator
 end
 
 ---The function that a public one wraps, or nil for anything else.

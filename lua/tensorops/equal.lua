@@ -152,7 +152,7 @@ local function tolerance_of(value, name, default)
   if value ~= nil and not (type(value) == "number" and value >= 0) then
     entry.fail("%s must be a number, 0 or more, got %s", name, class.phrase(value))
   end
-  return value or default
+  return value == nil and default or value
 end
 
 ---@class tensorops.AllcloseOptions: tensorops.EqualOptions

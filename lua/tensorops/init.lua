@@ -52,12 +52,14 @@ require("tensorops.pictures.show")
 ---Copies a table of functions, making each one public and any other name an error.
 ---@param namespace table<string, any>
 ---@param path string
+---@param check_call? fun(first: any, name: string) Judges a call of the table itself.
 ---@return any
-local function publish(namespace, path)
+local function publish(namespace, path, check_call)
   local public, metatable = {}, {}
 
-  local function refuse_colon(first, name)
-    if rawequal(first, public) then
+  local function refuse_colon(first, name, second)
+    local asks_type = name == "type" and second == nil -- T is as good a value as any other
+    if rawequal(first, public) and not asks_type then
       entry.fail("must be called with a dot, as in %s.%s(...)", path, name)
     end
   end
@@ -65,7 +67,7 @@ local function publish(namespace, path)
     if type(member) == "function" then
       member = entry.publish(name, member, refuse_colon)
     elseif type(member) == "table" then
-      member = publish(member, path .. "." .. name)
+      member = publish(member, path .. "." .. name, refuse_colon)
     end
     public[name] = member
   end
@@ -79,8 +81,10 @@ local function publish(namespace, path)
     end
   end
   local callable = getmetatable(namespace)
-  if callable then
-    metatable.__call = entry.publish(path:match("[^.]*$"), callable.__call)
+  if callable and check_call then
+    metatable.__call = entry.publish(path:match("[^.]*$"), callable.__call, function(_, name, first)
+      check_call(first, name)
+    end)
   end
   return setmetatable(public, metatable)
 end

@@ -89,16 +89,7 @@ end
 ---@param home tensorops.Home
 ---@return any
 function operands.ids(value, name, home)
-  local first = value
-  for _ = 1, C.TOPS_MAX_AXES do
-    if type(first) == "table" then
-      first = first[1]
-    end
-  end
-  if type(first) == "boolean" then
-    entry.fail("%s must be whole numbers, got the boolean %s", name, first)
-  end
-  local handle = operands.handle(value, name, home, C.TOPS_INT64)
+  local handle = operands.handle(value, name, home, nested.IDS)
   -- Read as 0 and 1, a mask would choose the wrong rows without a word.
   if C.tops_tensor_dtype(handle) == C.TOPS_BOOL then
     entry.fail("%s must be whole numbers, got a bool Tensor; :nonzero() gives a mask's ids", name)

@@ -34,6 +34,9 @@ jit.off(allow_interrupt)
 ---```
 ---@param shown boolean
 function T.set_progress(shown)
+  if shown == nil then
+    entry.fail("shown must be true or false, got nil")
+  end
   is_wanted = args.boolean(shown, "shown")
 end
 

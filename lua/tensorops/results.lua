@@ -46,12 +46,12 @@ end
 ---@return fun(): integer?, any
 function results.each(value)
   local position, length = -1, #value
-  return function()
+  return entry.iterator("each", function()
     position = position + 1
     if position < length then
       return position, value[position]
     end
-  end
+  end)
 end
 
 return results

@@ -55,7 +55,10 @@ local function prepare(path, options, common, use)
   if args.string(path, "the path"):find("\0", 1, true) then
     entry.fail("the path %s holds a zero byte", words.quote(path))
   end
-  local name = type(options) == "table" and options.format or nil
+  local name
+  if type(options) == "table" then
+    name = options.format
+  end
   -- Where "format" is misspelt, that is the fault to name.
   if name == nil and not formats.name_for(path) then
     args.options(options, common)

@@ -1,5 +1,6 @@
 -- Walking through a ragged in batches.
 local args = require("tensorops.args")
+local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local ragged = require("tensorops.classes").ragged
 local random = require("tensorops.random")
@@ -37,10 +38,10 @@ function Ragged:batches(options)
   end
   local plan = ragged.make(native.C.tops_ragged_plan_batches, ragged.handle(self), asked)
   local next_ids = results.each(plan)
-  return function()
+  return entry.iterator("batches", function()
     local _, ids = next_ids()
     if ids then
       return self:take(ids), ids
     end
-  end
+  end)
 end

@@ -91,7 +91,13 @@ local function join_tensors(sequences, model, named)
     end
     parts[i], lengths[i] = sequence, #sequence
   end
-  return T.concat(parts), lengths
+  local is_joined, values = pcall(T.concat, parts)
+  if not is_joined then
+    entry.rethrow((tostring(values):gsub("parts%[(%d+)%]", function(i)
+      return nested.path(sequences, assert(tonumber(i)))
+    end)))
+  end
+  return values, lengths
 end
 
 ---The steps of the innermost sequences, and how many each has.
@@ -127,3 +133,22 @@ local function from_sequences(_, sequences, options)
 end
 
 setmetatable(T.ragged --[[@as table]], { __call = from_sequences })
+
+---Makes a ragged of ids for another op, from a list of lists or of tensors.
+---@param lists any
+---@param name string
+---@param device tensorops.Device
+---@return tensorops.Ragged
+return function(lists, name, device)
+  local sequences = nested.descend(nested.top(lists, name))
+  for i = 1, sequences.count do
+    local list, called = sequences.items[i], ("%s[%d]"):format(name, i)
+    if tensor.is(list) then
+      operands.ids(list, called, list)
+    else
+      nested.refuse_booleans(nested.descend(nested.top(list, called)))
+    end
+  end
+  local values, lengths = steps_of(sequences, { dtype = "int64" })
+  return over_values(C.tops_ragged_from_lengths, values, lengths, "lengths", { device = device })
+end

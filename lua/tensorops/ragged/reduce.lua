@@ -197,11 +197,11 @@ end
 ---@param options? tensorops.LookupOptions
 ---@return tensorops.Tensor
 function Ragged:lookup(rows, options)
-  rows, options = operands.tensor(rows, "table", self), args.options(options, LOOKUP_OPTIONS)
+  rows, options = operands.tensor(rows, "rows", self), args.options(options, LOOKUP_OPTIONS)
   return tensor.make(
     C.tops_ragged_lookup,
     ragged.handle(self),
-    tensor.handle(rows, "table"),
+    tensor.handle(rows, "rows"),
     options.weights ~= nil and weights_of(self, options.weights, rows) or nil,
     args.choice(options.reduce, "reduce", LOOKUPS, C.TOPS_SUM),
     level_and_empty(options)

@@ -80,5 +80,5 @@ function Sparse:prune(threshold)
   if threshold ~= nil and type(threshold) ~= "number" and not scalar.is_whole(threshold) then
     entry.fail("threshold must be a real number, got %s", class.phrase(threshold))
   end
-  return sparse.make(C.tops_sparse_prune, handle(self), threshold or 0)
+  return sparse.make(C.tops_sparse_prune, handle(self), threshold == nil and 0 or threshold)
 end

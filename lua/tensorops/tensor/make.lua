@@ -98,6 +98,9 @@ function T.arange(start, stop, step, options)
     start, stop = 0, start
   end
   step = step == nil and 1 or step
+  if type(start) == "boolean" or type(stop) == "boolean" or type(step) == "boolean" then
+    entry.fail("start, stop and step must be numbers, got a boolean")
+  end
   local is_whole = scalar.is_whole(start) and scalar.is_whole(stop) and scalar.is_whole(step)
   local dtype, device = args.dtype_and_device(options, is_whole and C.TOPS_INT64 or C.TOPS_FLOAT64)
   start, stop, step =

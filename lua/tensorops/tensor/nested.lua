@@ -38,14 +38,16 @@ end
 ---@param index integer
 ---@return string
 function nested.path(layer, index)
-  if not layer.above then
-    return layer.name
+  local keys = ""
+  while layer.above do
+    local owner = 1
+    while index > layer.lengths[owner] do
+      index, owner = index - layer.lengths[owner], owner + 1
+    end
+    keys, layer, index = ("[%d]%s"):format(index, keys), layer.above, owner
   end
-  local owner = 1
-  while index > layer.lengths[owner] do
-    index, owner = index - layer.lengths[owner], owner + 1
-  end
-  return ("%s[%d]"):format(nested.path(layer.above, owner), index)
+  local is_phrase = keys ~= "" and layer.name:find(" ")
+  return is_phrase and ("item %s of %s"):format(keys, layer.name) or layer.name .. keys
 end
 
 ---The next layer down. Every item of this one must be a list, and of length `size` if given.
@@ -109,6 +111,18 @@ end
 
 ---In place of a dtype: int64 if every number is whole, as if they were int64 cdata.
 nested.INTEGERS_IF_WHOLE = -1
+---In place of a dtype: int64, with no booleans. Read as 0 and 1, those would choose the wrong rows.
+nested.IDS = -2
+
+---@param layer tensorops.Layer
+function nested.refuse_booleans(layer)
+  for i = 1, layer.count do
+    if type(layer.items[i]) == "boolean" then
+      local message = "%s must be whole numbers, not booleans, but %s is %s"
+      fail(message, layer.name, nested.path(layer, i), layer.items[i])
+    end
+  end
+end
 
 ---Checks the elements, and gives the dtype that holds them if none is asked for.
 ---@param layer tensorops.Layer
@@ -190,6 +204,10 @@ function nested.gather(layer, shape, device, dtype)
   add_axes(layer, shape)
   for axis = leading + 1, #shape do
     layer = nested.descend(layer, shape[axis])
+  end
+  if dtype == nested.IDS then
+    nested.refuse_booleans(layer)
+    dtype = C.TOPS_INT64
   end
   local prefers_integers = dtype == nested.INTEGERS_IF_WHOLE
   local natural = natural_dtype(layer, prefers_integers)

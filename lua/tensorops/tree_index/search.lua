@@ -5,14 +5,12 @@ local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
+local ragged_of_ids = require("tensorops.ragged.make")
 
 local C = native.C
 local ragged, tensor, tree_index = classes.ragged, classes.tensor, classes.tree_index
 local descent = class.define("Descent", "tops_descent")
 local search_options = native.ctype("tops_search_options")
-
----@class tensorops
-local T = require("tensorops.namespace")
 
 ---@class tensorops.TreeIndex
 local TreeIndex = tree_index.methods
@@ -29,20 +27,6 @@ local TreeIndex = tree_index.methods
 local OPTIONS = { "k", "beam", "score", "exclude" }
 local DEFAULT_K, DEFAULT_BEAM = 10, 200
 
----@param lists any[]
----@param device tensorops.Device
----@return tensorops.Ragged
-local function to_excluded(lists, device)
-  for _, list in ipairs(lists) do
-    -- Read as 0 and 1, a mask would leave out the wrong items without a word.
-    local is_mask = type(list) == "table" and type(list[1]) == "boolean"
-    if is_mask or tensor.is(list) and list.dtype == "bool" then
-      entry.fail("exclude must hold item ids, got booleans")
-    end
-  end
-  return T.ragged(lists, { dtype = "int64", device = device })
-end
-
 ---@param options tensorops.SearchOptions
 ---@param index tensorops.TreeIndex
 ---@return any
@@ -51,7 +35,7 @@ local function to_search_options(options, index)
   local beam = options.beam == nil and (k > DEFAULT_BEAM and k or DEFAULT_BEAM) or options.beam
   local exclude = options.exclude
   if type(exclude) == "table" then
-    exclude = to_excluded(exclude, index.device)
+    exclude = ragged_of_ids(exclude, "exclude", index.device)
   end
   local excluded = exclude ~= nil and ragged.handle(exclude, "exclude") or nil
   return search_options(k, args.positive(beam, "beam"), excluded)
