@@ -83,7 +83,9 @@ local int64, uint64 = native.ctype("int64_t"), native.ctype("uint64_t")
 local function position_in(kind, self, key)
   local position = (istype(int64, key) or istype(uint64, key)) and tonumber(key) or key
   if type(position) ~= "number" or position % 1 ~= 0 then
-    fail("a position must be a whole number, got %s", class.phrase(key))
+    local is_many = type(key) == "table" or class.name_of(key) == "Tensor"
+    local hint = is_many and kind.methods.take and "; v:take(ids) gives several" or ""
+    fail("a position must be a whole number, got %s%s", class.phrase(key), hint)
   end
   local length = kind.length(self)
   if position < 0 or position >= length then
@@ -127,16 +129,17 @@ local OPERATORS = {
   __mod = "%",
   __pow = "^",
   __unm = "-",
-  __lt = "<",
-  __le = "<=",
+  __lt = "< or >",
+  __le = "<= or >=",
   __concat = "..",
   __call = "calling",
   __pairs = "pairs",
   __ipairs = "ipairs",
 }
 
----The method that does what a user of a refused operator may want.
-local INSTEAD = { __lt = "lt", __le = "le", __pairs = "each", __ipairs = "each" }
+---The methods that a user of a refused operator may want. Lua turns `a > b` into `b < a`.
+local INSTEAD =
+  { __lt = { "lt", "gt" }, __le = { "le", "ge" }, __pairs = { "each" }, __ipairs = { "each" } }
 
 ---Metamethods that call the type's `operators`, and refuse those that it lacks.
 ---@param kind tensorops.Class
@@ -147,7 +150,10 @@ local function operators_of(kind)
     local published
     metatable[event] = function(a, b)
       if not kind.operators[event] then
-        local hint = kind.methods[INSTEAD[event]] and ("; use v:%s()"):format(INSTEAD[event]) or ""
+        local instead = INSTEAD[event] or {}
+        local hint = kind.methods[instead[1]]
+            and ("; use v:%s()"):format(table.concat(instead, "() or v:"))
+          or ""
         fail("%s does not work on a %s%s", operator, kind.name, hint)
       end
       published = published or entry.publish("operator " .. operator, kind.operators[event])

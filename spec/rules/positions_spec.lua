@@ -57,6 +57,16 @@ describe("counting from 0", function()
       end, 2.9)
     end)
 
+    it("points from brackets and comparisons to the methods that serve", function()
+      local x = T.arange(3, { device = device })
+      assert.refuses(function()
+        return x[x]
+      end, "v:take(ids)")
+      assert.refuses(function()
+        return x >= 1
+      end, ">=", "v:ge()")
+    end)
+
     it("does not read a mask as the ids 0 and 1", function()
       local x = tensor({ 10, 20, 30 })
       local mask = x:gt(15)
