@@ -8,12 +8,11 @@
 #include <luajit-2.1/lua.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
-enum { REMEMBERED = 10000, USUAL_COLUMNS = 80 };
+enum { REMEMBERED = 10000 };
 
 /* Where `read` has its arguments on Lua's stack. */
 enum { PROMPT_ARGUMENT = 1, COMPLETER_ARGUMENT };
@@ -48,14 +47,10 @@ static unsigned char complete(EditLine *line, int key)
 {
     (void)key;
     const LineInfo *text = el_line(line);
-    struct winsize window = {0};
-    ioctl(STDIN_FILENO, TIOCGWINSZ, &window);
-
     lua_pushvalue(reader, COMPLETER_ARGUMENT);
     lua_pushlstring(reader, text->buffer, text->cursor - text->buffer);
-    lua_pushinteger(reader, window.ws_col ? window.ws_col : USUAL_COLUMNS);
     unsigned char outcome = CC_ERROR;
-    if (lua_pcall(reader, 2, 2, 0) == 0) {
+    if (lua_pcall(reader, 1, 2, 0) == 0) {
         if (lua_isstring(reader, -2) && el_insertstr(line, lua_tostring(reader, -2)) == 0) {
             outcome = CC_REFRESH;
         } else if (lua_isstring(reader, -1)) {
@@ -150,7 +145,7 @@ static void release_terminal(void)
 
 /* read(prompt, completer): gives the text, false after Ctrl-C, or nil at the end of the input. In
  * the prompt, \1 stands on both sides of what takes no room. Tab calls completer(text before the
- * cursor, columns), which gives the text to insert, or else nil and a list to show. */
+ * cursor), which gives the text to insert, or else nil and a list to show. */
 static int read_text(lua_State *lua)
 {
     luaL_checkstring(lua, PROMPT_ARGUMENT);

@@ -1,5 +1,6 @@
 /* The Lua module libtensorops_process: what the command needs of its process, which is mostly
  * signals. It is apart from the core, which leaves those to the program that it is in. */
+#include <glob.h>
 #include <luajit-2.1/lauxlib.h>
 #include <luajit-2.1/lua.h>
 #include <pthread.h>
@@ -110,10 +111,17 @@ static int flush(lua_State *lua)
     return 1;
 }
 
-/* is_terminal(descriptor) */
-static int is_terminal(lua_State *lua)
+/* glob(pattern): gives the paths that match it, with a slash after those of folders. */
+static int matching_paths(lua_State *lua)
 {
-    lua_pushboolean(lua, isatty(luaL_checkint(lua, 1)));
+    glob_t found = {0};
+    bool has_any = glob(luaL_checkstring(lua, 1), GLOB_MARK | GLOB_NOSORT, NULL, &found) == 0;
+    lua_newtable(lua);
+    for (size_t i = 0; has_any && i < found.gl_pathc; i++) {
+        lua_pushstring(lua, found.gl_pathv[i]);
+        lua_rawseti(lua, -2, (int)i + 1);
+    }
+    globfree(&found);
     return 1;
 }
 
@@ -133,7 +141,7 @@ int luaopen_libtensorops_process(lua_State *lua)
         {"catch_interrupts", catch_interrupts},
         {"take_interrupt", take_interrupt},
         {"flush", flush},
-        {"is_terminal", is_terminal},
+        {"glob", matching_paths},
         {"seconds", seconds},
         {NULL, NULL},
     };

@@ -48,13 +48,29 @@ describe("the tensorops command", function()
     for code, expected in pairs({
       ["x = = 1"] = "(command line):1:",
       ["local function f() return 1 + f() end f()"] = "stack overflow",
-      ["error({})"] = "table",
+      ["error({ code = 7 })"] = "tensorops: { code = 7 }\n",
+      ["error('\\27[2J\\r')"] = "1: \\x1B[2J\\r\n",
     }) do
       local result = run({ "-e", code })
       assert.equal(1, result.status)
       assert.matches(expected, result.err, 1, true)
       assert.is_true(#result.err < 1000)
     end
+  end)
+
+  it("tells a script that lacks T how to get it", function()
+    local result = run({ support.write_file(path("job.lua"), "T.arange(3)") })
+    assert.matches('job.lua:1: .*local T = require%("tensorops"%)', result.err)
+  end)
+
+  it("points to show when it is asked to run a file of data", function()
+    local result = run({ support.write_file(path("a.csv"), "a,b\n1,2\n") })
+    assert.equal(1, result.status)
+    assert.matches("a.csv:2: .*tensorops show FILE", result.err)
+  end)
+
+  it("spells out the control characters in a script's name", function()
+    assert.matches("cannot open a\\x1B[2J.lua", run({ "a\27[2J.lua" }).err, 1, true)
   end)
 
   it("names none of its own lines, even after a tail call", function()
@@ -124,6 +140,7 @@ describe("the tensorops command", function()
     local help = run({ "--help" })
     assert.same({ 0, "" }, { help.status, help.err })
     assert.matches("^usage: tensorops", help.out)
+    assert.same(help, run({ "convert", "a.csv", "--help" }))
     local version = "tensorops " .. T.version .. "\n"
     assert.same({ status = 0, out = version, err = "" }, run({ "--version" }))
   end)

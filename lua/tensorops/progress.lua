@@ -3,6 +3,7 @@ local args = require("tensorops.args")
 local call = require("tensorops.call")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
+local screen = require("tensorops.screen")
 local words = require("tensorops.words")
 
 local C = native.C
@@ -12,13 +13,10 @@ local T = require("tensorops.namespace")
 
 local progress = {}
 
-local STDIN, STDOUT, STDERR = 0, 1, 2
 local BAR_CELLS = 20
 local ERASE = "\r\27[K"
 -- A line that wrapped on a narrow terminal could not be erased.
 local NO_WRAP, WRAP = "\27[?7l", "\27[?7h"
-
-local system = native.system("int isatty(int descriptor);")
 
 local is_wanted = true
 
@@ -59,7 +57,7 @@ end
 ---@param ... any
 ---@return any ...
 function progress.during(title, job, ...)
-  if not (is_wanted and system.isatty(STDERR) == 1) or os.getenv("TERM") == "dumb" then
+  if not (is_wanted and screen.is_capable(screen.STDERR)) then
     return job(...)
   end
   local is_drawn = false
@@ -96,7 +94,7 @@ end
 function progress.on_file(verb, path, job, ...)
   if path ~= "-" then
     return progress.during(verb .. " " .. words.quote(path:match("[^/]*$")), job, ...)
-  elseif system.isatty(verb == "loading" and STDIN or STDOUT) == 1 then
+  elseif screen.is_terminal(verb == "loading" and screen.STDIN or screen.STDOUT) then
     return job(...)
   end
   return progress.during(verb, job, ...)

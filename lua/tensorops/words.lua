@@ -6,14 +6,34 @@ local words = {}
 
 local LONGEST_QUOTE = 64
 
-local c_text, quoted = native.ctype("tops_text"), native.ctype("char[?]")(LONGEST_QUOTE)
+local c_text, characters = native.ctype("tops_text"), native.ctype("char[?]")
 
----Quotes a user's text, with no control character left to act on a terminal.
+---Quotes a text, with no control character left to act on a terminal. "..." follows if it is cut.
+---@param text string
+---@param most_bytes integer
+---@return string
+function words.quote_within(text, most_bytes)
+  -- A byte takes at most four to spell, and the marks at the ends take six.
+  local size = math.min(4 * #text + 6, most_bytes)
+  local quoted = characters(size)
+  native.C.tops_text_quote(c_text(text, #text), quoted, size)
+  return native.string(quoted)
+end
+
+---The same, as short as a message needs it.
 ---@param text string
 ---@return string
 function words.quote(text)
-  native.C.tops_text_quote(c_text(text, #text), quoted, LONGEST_QUOTE)
-  return native.string(quoted)
+  return words.quote_within(text, LONGEST_QUOTE)
+end
+
+---The same without the quotation marks, and with "…" if it is cut.
+---@param text string
+---@param most_bytes integer
+---@return string
+function words.harmless(text, most_bytes)
+  local inside, dots = words.quote_within(text, most_bytes):match('^"(.*)"(%.*)$')
+  return inside:gsub("\\(.)", { ['"'] = '"', ["\\"] = "\\" }) .. (dots == "" and "" or "…")
 end
 
 ---A number, or an int64 cdata, with all the digits that tell it from its neighbours.

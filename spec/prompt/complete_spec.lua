@@ -65,10 +65,27 @@ describe("completion", function()
     end)
   end
 
-  it("stays out of indents, strings and comments", function()
-    for _, source in ipairs({ "", "do\n\t", "x = 'ba", "x = [[\nT.", "-- ba", "batch " }) do
+  it("leaves a tab for text only in indents, long strings and comments", function()
+    for _, source in ipairs({ "", "do\n\t", "x = [[\nT.", "-- ba" }) do
       assert.is_nil(offers(source))
     end
+    for _, source in ipairs({ "batch ", "batch:pad({ side = ", "x = 'no such file" }) do
+      assert.equal("", offers(source))
+    end
+  end)
+
+  describe("in a string", function()
+    local path = support.temp_folder()
+
+    it("offers the files and folders that it can hold", function()
+      os.execute("mkdir " .. support.shell_quote(path("a [1]*")))
+      for _, name in ipairs({ "a b.csv", "aé", "a\27", "a'", ".hidden", "a [1]*/x.npy" }) do
+        support.write_file(path(name), "")
+      end
+      assert.equal("a [1]*/|a b.csv|aé", offers('T.load("' .. path("")))
+      assert.equal(".hidden", offers("T.load('" .. path(".")))
+      assert.same({ { "x.npy" }, "x" }, { complete('"' .. path("a [1]*/x"), variables) })
+    end)
   end)
 
   it("neither fails nor calls anything, whatever is typed", function()

@@ -8,9 +8,7 @@ local op_of = require("tensorops.entry").op_of
 local reference = require("tensorops.reference")
 local words = require("tensorops.words")
 
-local ENTRIES = reference.select(function()
-  return true
-end)
+local ENTRIES = reference.all()
 
 local function add_namespace(names, namespace, path)
   names[path] = true

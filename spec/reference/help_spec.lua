@@ -91,11 +91,6 @@ Example
 end)
 
 describe("the reference", function()
-  it("lists a type's methods and fields", function()
-    assert.same({ "decode", "encode", "free", "unknown", "words" }, reference.members("Vocab"))
-    assert.same({}, reference.members("integer"))
-  end)
-
   it("has an overview of the functions and the types", function()
     assert.matches("\nT.tdm +build child from_info\n", reference.overview())
     assert.matches("\nTypes +Tensor Ragged ", reference.overview())

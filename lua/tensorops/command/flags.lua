@@ -51,6 +51,7 @@ end
 ---@field load table<string, any> The options of T.load.
 ---@field save table<string, any> The options of T.save.
 ---@field pick string[] Keys that lead from the loaded value to the one that is wanted.
+---@field asks_help? boolean
 
 ---@type table<string, fun(job: tensorops.FileJob, value: string): string?>
 local FLAGS = {
@@ -84,6 +85,8 @@ function flags.parse(arguments)
     if word == "--" then
       table.move(rest, 1, #rest, #job.paths + 1, job.paths)
       break
+    elseif word == "--help" or word == "-h" then
+      job.asks_help = true
     elseif word:find("^%-.") then
       local flag, value = word:match("^[^=]*"), word:match("=(.*)")
       if not FLAGS[flag] then

@@ -57,6 +57,8 @@ local function run_on_files(name, arguments)
   local paths = FILE_COMMANDS[name]
   if not job then
     return wrong_usage(name .. ": " .. problem)
+  elseif job.asks_help then
+    return command.run({ "--help" })
   elseif #job.paths ~= #paths then
     return wrong_usage(name .. " takes " .. table.concat(paths, " and "))
   elseif name == "show" and next(job.save) then
@@ -98,8 +100,7 @@ function command.run(arguments)
       io.stdout:write(REPORTS[first]())
     end)
   elseif FILE_COMMANDS[first] then
-    local asks_help = rest[1] == "--help" or rest[1] == "-h"
-    return asks_help and command.run({ "--help" }) or run_on_files(first, rest)
+    return run_on_files(first, rest)
   elseif first == "-e" then
     local code = table.remove(rest, 1)
     return code and script.run_code(code, rest) or wrong_usage("-e needs the code to run")

@@ -1,56 +1,33 @@
--- Runs a user's code, and reports its errors by the user's own lines.
-local entry = require("tensorops.entry")
+-- Runs a user's script, or any job of the command, and gives its exit status.
 local process = require("libtensorops_process")
+local report = require("tensorops.command.report")
 
 local script = {}
-
-local MOST_CALLERS = 10
--- A stack that overflowed has tens of thousands, and each costs more to reach than the last.
-local MOST_FRAMES = 200
-
----The message, and under it the lines of the user's code that led there.
----@param problem any
----@return string
-local function with_callers(problem)
-  local lines = { tostring(problem) }
-  for level = 2, MOST_FRAMES do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame or #lines > MOST_CALLERS then
-      break
-    end
-    local place = frame.short_src .. ":" .. frame.currentline
-    if entry.is_internal(frame) then
-      lines[1] = lines[1]:gsub("^" .. place:gsub("%p", "%%%0") .. ": ", "")
-    elseif frame.currentline > 0 and (#lines > 1 or not lines[1]:find(place .. ":", 1, true)) then
-      lines[#lines + 1] = "  from " .. place
-    end
-  end
-  return table.concat(lines, "\n")
-end
-
----Runs a job, and gives the report of its error if it raises one.
----@param job function
----@return string? report
-function script.attempt(job)
-  local succeeded, report = xpcall(job, with_callers)
-  return not succeeded and tostring(report) or nil
-end
 
 ---Runs a job, and reports its error, or else that its output was lost.
 ---@param job fun(): integer? It may give a status.
 ---@return integer status
 function script.guarded(job)
   local status
-  local report = script.attempt(function()
+  local problem = report.attempt(function()
     status = job()
   end)
   if not process.flush() then
-    report = report or "cannot write all of the standard output"
+    problem = problem or "cannot write all of the standard output"
   end
-  if report then
-    io.stderr:write("tensorops: ", report, "\n")
+  if problem then
+    report.write(problem)
   end
-  return report and 1 or status or 0
+  return problem and 1 or status or 0
+end
+
+---Adds to the compiler's complaint about a file that it is not meant to be run.
+---@param path string
+---@param problem string
+---@return string
+local function explained(path, problem)
+  local is_data = not problem:find("^cannot ") and require("tensorops.files.formats").name_for(path)
+  return is_data and problem .. "; to print a file of data, use tensorops show FILE" or problem
 end
 
 ---Calls a loaded chunk with its arguments, which it also finds in `arg`.
@@ -72,7 +49,8 @@ end
 ---@return integer status
 function script.run_file(path, arguments)
   return script.guarded(function()
-    start(path, arguments, loadfile(path ~= "-" and path or nil))
+    local chunk, problem = loadfile(path ~= "-" and path or nil)
+    start(path, arguments, chunk, problem and explained(path, problem))
   end)
 end
 

@@ -1,26 +1,19 @@
 -- Text in a picture: made harmless, and measured in a terminal's columns.
-local native = require("tensorops.native")
-local screen = require("tensorops.pictures.screen")
-
-local C = native.C
+local screen = require("tensorops.screen")
+local words = require("tensorops.words")
 
 local label = {}
 
 local MOST_BYTES = 512
 local CHARACTER = "[^\128-\191][\128-\191]*"
 
-local c_text, quoted = native.ctype("tops_text"), native.ctype("char[?]")(MOST_BYTES)
-
 ---A user's text as one line of UTF-8, with controls and stray bytes spelt out as in Lua.
 ---@param text string
 ---@return string
 function label.safe(text)
-  C.tops_text_quote(c_text(text, #text), quoted, MOST_BYTES)
-  local inside, dots = native.string(quoted):match('^"(.*)"(%.*)$')
-  inside = inside:gsub("\\(.)", { ['"'] = '"', ["\\"] = "\\" })
   -- XML has no way to hold these two.
-  inside = inside:gsub("\239\191([\190\191])", { ["\190"] = "\\u{FFFE}", ["\191"] = "\\u{FFFF}" })
-  return inside .. (dots == "" and "" or "…")
+  local SPELT = { ["\190"] = "\\u{FFFE}", ["\191"] = "\\u{FFFF}" }
+  return (words.harmless(text, MOST_BYTES):gsub("\239\191([\190\191])", SPELT))
 end
 
 label.width = screen.width

@@ -1,6 +1,7 @@
--- Finds the names that could end a piece of source: variables, members and options.
+-- Finds the names that could end a piece of source: variables, members, options and files.
 local each_key = require("tensorops.each_key")
 local guess = require("tensorops.prompt.guess")
+local process = require("libtensorops_process")
 local reference = require("tensorops.reference")
 local tokens = require("tensorops.prompt.tokens")
 local words = require("tensorops.words")
@@ -58,8 +59,22 @@ local function starting_with(names, word)
   return words.keys(names)
 end
 
----Finds what the word at the end of the source could become. It gives nil where no name is begun
----or expected, as in a string or an indent.
+---Completes the last part of a path. It leaves out names that a string could not hold as they are.
+---@param path string
+---@return string[] candidates
+---@return string word
+local function complete_path(path)
+  local names, word = {}, path:match("[^/]*$")
+  for _, found in ipairs(process.glob(path:gsub("[*?[\\]", "\\%0") .. "*")) do
+    local name = found:match("[^/]*/?$")
+    local is_plain = words.harmless(name, math.huge) == name and not name:find("[\"'\\]")
+    names[name] = is_plain and not name:find("^%.%.?/") or nil
+  end
+  return starting_with(names, word), word
+end
+
+---Finds what the word at the end of the source could become. It gives nil where a tab is text: in
+---an indent, a long string or a comment.
 ---@param source string
 ---@param variables table<string, any>
 ---@return string[]? candidates In order.
@@ -67,21 +82,23 @@ end
 local function complete(source, variables)
   local list, word = tokens.read(source), ""
   local last = list[#list]
+  if last and last.kind == "<unfinished>" and last.text:find("^['\"]") then
+    return complete_path(last.text:sub(2))
+  elseif last and last.kind == "<unfinished>" or ("\n" .. source):find("\n[ \t]*$") then
+    return nil, ""
+  end
   local is_word = last and (last.kind == "<name>" or tokens.KEYWORDS[last.kind])
   if is_word and last.from + #last.text > #source then
     word = table.remove(list).text
   end
   local kind = kind_at(list, #list)
   if kind == "." or kind == ":" then
-    return starting_with(
-      member_names(guess.expression(list, #list - 1, variables), kind == ":"),
-      word
-    ),
-      word
+    local owner = guess.expression(list, #list - 1, variables)
+    return starting_with(member_names(owner, kind == ":"), word), word
   end
   local options = starting_with(option_names(list, variables), word)
   if #options > 0 or word == "" then
-    return #options > 0 and options or nil, word
+    return options, word
   end
   local names = member_names({ value = variables }, false)
   for keyword in each_key(tokens.KEYWORDS) do

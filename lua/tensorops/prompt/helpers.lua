@@ -22,19 +22,22 @@ local function explanation(what)
   elseif rawequal(what, helpers.help) or rawequal(what, helpers.time) then
     return GUIDE
   end
-  local advice = "help() lists what there is"
   if type(what) == "string" then
     local known = {}
-    for i, member in
-      ipairs(reference.select(function()
-        return true
-      end))
-    do
+    for i, member in ipairs(reference.all()) do
       known[i] = what:find("[.:]") and member.name or member.key
     end
-    advice = words.suggestion(what, known)
+    error(
+      ("there is no help for %s; %s"):format(words.quote(what), words.suggestion(what, known)),
+      0
+    )
   end
-  error(("there is no help for %s; %s"):format(class.phrase(what), advice), 0)
+  error(
+    ("help knows only what is part of tensorops, got %s; help() lists it"):format(
+      class.phrase(what)
+    ),
+    0
+  )
 end
 
 ---Prints what a function, a value or a name is, or with no argument what there is to ask about.

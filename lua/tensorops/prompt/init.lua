@@ -1,9 +1,7 @@
 -- The prompt: reads statements from a terminal or a pipe, runs them, and prints their values.
 local Session = require("tensorops.prompt.session")
 local Statement = require("tensorops.prompt.statement")
-local process = require("libtensorops_process")
-
-local STDIN = 0
+local screen = require("tensorops.screen")
 
 ---Where the lines come from, and what becomes of a failure.
 ---@class tensorops.PromptInput
@@ -45,7 +43,7 @@ end
 ---@return integer status
 local function run()
   local session = Session.new()
-  local open = process.is_terminal(STDIN) and require("tensorops.prompt.keyboard")
+  local open = screen.is_terminal(screen.STDIN) and require("tensorops.prompt.keyboard")
     or require("tensorops.prompt.pipe")
   local input = open(session.scope)
   while take_statement(input, session) do

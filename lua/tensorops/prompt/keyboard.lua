@@ -1,28 +1,18 @@
 -- The prompt's input when a person types it.
-local allows_colour = require("tensorops.pictures.screen").allows_colour
 local editor = require("libtensorops_editor")
 local history = require("tensorops.prompt.history")
 local interrupts = require("tensorops.prompt.interrupts")
-local process = require("libtensorops_process")
+local report = require("tensorops.command.report")
+local screen = require("tensorops.screen")
 local tokens = require("tensorops.prompt.tokens")
 local version = require("tensorops.version")
 
-local STDOUT, STDERR = 1, 2
 local JOINERS = " : . .. + * / % ^ == ~= < <= > >= and or "
-local BOLD_BLUE, RED = "1;34", "31"
+local BOLD_BLUE, RED, PLAIN = "\27[1;34m", "\27[31m", "\27[0m"
 
-local screen = process.is_terminal(STDOUT) and io.stdout or io.stderr
-local is_capable = (os.getenv("TERM") or "dumb") ~= "dumb"
-local has_colour = is_capable and allows_colour()
-
----@param text string
----@param colour string
----@param fence string What stands on both sides of each escape sequence.
----@return string
-local function painted(text, colour, fence)
-  local start, stop = fence .. "\27[" .. colour .. "m" .. fence, fence .. "\27[0m" .. fence
-  return has_colour and start .. text .. stop or text
-end
+-- The editor draws on standard error if the output is redirected.
+local display = screen.is_terminal(screen.STDOUT) and screen.STDOUT or screen.STDERR
+local display_file = display == screen.STDOUT and io.stdout or io.stderr
 
 ---Whether a pasted line can only go on from the one before it, as `:sum()` does.
 ---@param line string
@@ -33,32 +23,32 @@ local function continues(line)
 end
 
 ---Shows a report, without its place if that can only be the line just typed.
----@param report string
+---@param problem string
 ---@param text string The statement that failed.
-local function complain(report, text)
-  local _, places = report:gsub(":%d+%f[:\n%z]", "")
+local function complain(problem, text)
+  local _, places = problem:gsub(":%d+%f[:\n%z]", "")
   if places == 1 and not text:find("\n") then
-    report = report:gsub("^stdin:1: ", ""):gsub("\n  from stdin:1$", "")
+    problem = problem:gsub("^stdin:1: ", ""):gsub("\n  from stdin:1$", "")
   end
-  report = report:gsub("[%z\1-\8\11-\31\127]", function(control)
-    return ("\\x%02X"):format(control:byte())
-  end)
-  io.stdout:flush()
-  io.stderr:write(process.is_terminal(STDERR) and painted(report, RED, "") or report, "\n")
+  local has_colour = screen.has_colour(screen.STDERR)
+  report.write(problem, has_colour and RED or "", has_colour and PLAIN or "")
 end
 
 ---@param earlier string[] The statement's lines so far.
 ---@param scope tensorops.Scope
 ---@return string|false|nil text
 local function ask(earlier, scope)
-  local prompt = painted(#earlier == 0 and ">>>" or "...", BOLD_BLUE, "\1") .. " "
-  local text = editor.read(prompt, function(typed, width)
+  local sign = #earlier == 0 and ">>>" or "..."
+  if screen.has_colour(display) then
+    sign = ("\1%s\1%s\1%s\1"):format(BOLD_BLUE, sign, PLAIN)
+  end
+  local text = editor.read(sign .. " ", function(typed)
     local source = table.concat(earlier, "\n") .. "\n" .. typed
-    return require("tensorops.prompt.tab")(source, scope, width)
+    return require("tensorops.prompt.tab")(source, scope, (screen.size(display)))
   end)
   interrupts.take() -- an earlier one was not meant for this text
   if text == nil then
-    screen:write("\n")
+    display_file:write("\n")
   end
   return text
 end
@@ -67,9 +57,9 @@ end
 ---@return tensorops.PromptInput
 local function open(scope)
   interrupts.catch()
-  editor.open(screen == io.stdout, is_capable)
+  editor.open(display == screen.STDOUT, screen.is_capable(display))
   history.recall()
-  screen:write("tensorops ", version, ". T is loaded; ? gives help, and Ctrl-D leaves.\n")
+  display_file:write("tensorops ", version, ". T is loaded; ? gives help, and Ctrl-D leaves.\n")
 
   -- A paste, or a statement from the history, brings several lines at once.
   local input, lines, taken = {}, {}, 0
@@ -99,14 +89,14 @@ local function open(scope)
 
   function input.run(text, job)
     history.add(text)
-    local report = job()
+    local problem = job()
     local was_interrupted = interrupts.take()
     if was_interrupted then
-      screen:write("\n")
+      display_file:write("\n")
     end
-    if report or was_interrupted then
+    if problem or was_interrupted then
       taken = #lines -- the rest of a paste relies on this part
-      complain(report or "interrupted, but the statement had ended", text)
+      complain(problem or "interrupted, but the statement had ended", text)
     end
   end
 

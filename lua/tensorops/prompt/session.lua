@@ -2,7 +2,7 @@
 local Scope = require("tensorops.prompt.scope")
 local T = require("tensorops")
 local helpers = require("tensorops.prompt.helpers")
-local script = require("tensorops.command.script")
+local report = require("tensorops.command.report")
 local show = require("tensorops.prompt.show")
 local tokens = require("tensorops.prompt.tokens")
 
@@ -40,7 +40,11 @@ function Session:run(source, chunk_name)
     return problem
   end
   local list = tokens.read(source)
-  return script.attempt(function()
+  local word = source:match("^return%s+(%a+)[%s()]*$")
+  if (word == "exit" or word == "quit") and self.scope:variables()[word] == nil then
+    return "Ctrl-D or os.exit() leaves"
+  end
+  return report.attempt(function()
     self:take(#list > 0 and list[#list].kind == ";", chunk())
   end)
 end
@@ -49,7 +53,7 @@ end
 ---@param topic string
 ---@return string? report
 function Session:explain(topic)
-  return script.attempt(function()
+  return report.attempt(function()
     if topic == "" then
       return helpers.help()
     end

@@ -1,6 +1,6 @@
 -- Lua values as the prompt prints them: bounded in size, and with nothing that acts on a terminal.
 local class = require("tensorops.class")
-local native = require("tensorops.native")
+local op_of = require("tensorops.entry").op_of
 local tokens = require("tensorops.prompt.tokens")
 local words = require("tensorops.words")
 
@@ -11,14 +11,11 @@ local LONGEST_STRING, LONGEST_INNER_STRING = 4000, 200
 -- Past so many values in one table, each shows only its first line.
 local MOST_IN_FULL = 12
 
-local c_text, quoted = native.ctype("tops_text"), native.ctype("char[?]")(LONGEST_STRING)
-
 ---@param text string
 ---@param longest integer
 ---@return string
 local function quote(text, longest)
-  native.C.tops_text_quote(c_text(text, #text), quoted, longest)
-  local shown = native.string(quoted)
+  local shown = words.quote_within(text, longest)
   return shown:sub(-1) == "." and ("%s (%s)"):format(shown, words.count(#text, "byte")) or shown
 end
 
@@ -106,7 +103,8 @@ local function show_at(value, depth, showing)
   elseif type(value) == "table" and not rawget(debug.getmetatable(value) or {}, "__tostring") then
     return show_table(value, depth, showing)
   end
-  return tostring(value)
+  local entry = op_of(value) and require("tensorops.reference").find(value)
+  return entry and "function " .. entry.signatures[1] or tostring(value)
 end
 
 ---@param value table

@@ -1,8 +1,9 @@
 -- What Tab does with the names that could follow: inserts what they share, or else lists them.
 local complete = require("tensorops.prompt.complete")
+local screen = require("tensorops.screen")
 local words = require("tensorops.words")
 
-local MOST_LISTED = 200
+local MOST_LISTED, LONGEST_NAME = 200, 64
 
 ---@param names string[]
 ---@param width integer
@@ -10,13 +11,14 @@ local MOST_LISTED = 200
 local function in_columns(names, width)
   local shown, widest = {}, 0
   for i = 1, math.min(#names, MOST_LISTED) do
-    shown[i] = words.quote(names[i]:match("%S*")):sub(2):gsub('"', "")
-    widest = math.max(widest, #shown[i] + 2)
+    shown[i] = words.harmless(names[i]:gsub(" = $", ""), LONGEST_NAME)
+    widest = math.max(widest, screen.width(shown[i]) + 2)
   end
   local height, rows = math.ceil(#shown / math.max(1, math.floor(width / widest))), {}
   for i, name in ipairs(shown) do
     local row, column = (i - 1) % height + 1, math.floor((i - 1) / height)
-    rows[row] = (rows[row] or "") .. (" "):rep(column * widest - #(rows[row] or "")) .. name
+    local before = rows[row] or ""
+    rows[row] = before .. (" "):rep(column * widest - screen.width(before)) .. name
   end
   rows[#rows + 1] = #names > #shown and ("... %d more"):format(#names - #shown) or nil
   return table.concat(rows, "\n")

@@ -12,19 +12,23 @@ function reference.owners()
   return require("tensorops.reference.entries").owners
 end
 
----The entries that pass a test: namespaces and types, and then their members.
+---Every entry: the namespaces and the types, and then their members.
+---@return tensorops.Entry[]
+function reference.all()
+  local entries = { unpack(reference.owners()) }
+  for _, owner in ipairs(reference.owners()) do
+    table.move(owner.members, 1, #owner.members, #entries + 1, entries)
+  end
+  return entries
+end
+
+---The entries that pass a test.
 ---@param test fun(entry: tensorops.Entry): boolean
 ---@return tensorops.Entry[]
 function reference.select(test)
   local found = {}
-  local function search(entries)
-    for _, entry in ipairs(entries) do
-      found[#found + 1] = test(entry) and entry or nil
-    end
-  end
-  search(reference.owners())
-  for _, owner in ipairs(reference.owners()) do
-    search(owner.members)
+  for _, entry in ipairs(reference.all()) do
+    found[#found + 1] = test(entry) and entry or nil
   end
   return found
 end
@@ -73,17 +77,6 @@ function reference.text(entry)
     names[#names + 1] = other ~= entry and other.name or nil
   end
   return text.of_entry(entry, names)
-end
-
----The names of a type's methods and fields, in order; none for a name that is no type.
----@param type_name string
----@return string[]
-function reference.members(type_name)
-  local names, owner = {}, having("name", type_name)[1]
-  for i, member in ipairs(owner and owner.members or {}) do
-    names[i] = member.key
-  end
-  return names
 end
 
 ---What there is to ask about.

@@ -1,9 +1,9 @@
 -- Writes for one terminal: its size, and its styles, which do nothing where there is no colour.
-local screen = require("tensorops.pictures.screen")
+local screen = require("tensorops.screen")
 
 local pen = {}
 
-local LEAST_COLUMNS, USUAL_COLUMNS, USUAL_LINES = 24, 80, 33
+local LEAST_COLUMNS = 24
 
 ---@class tensorops.Pen
 ---@field columns integer
@@ -22,16 +22,11 @@ function pen.new(columns, lines, has_colour)
   return setmetatable(fields, Pen)
 end
 
----For standard output. Where that has no size, as when it is a pipe, COLUMNS may give the width.
+---For standard output.
 ---@return tensorops.Pen
 function pen.of_output()
-  local columns, lines = screen.size()
-  local has_colour = columns ~= nil and screen.allows_colour()
-  if not columns or columns == 0 then
-    columns, lines =
-      tonumber((os.getenv("COLUMNS") or ""):match("^%d+$")) or USUAL_COLUMNS, USUAL_LINES
-  end
-  return pen.new(columns, lines or USUAL_LINES, has_colour)
+  local columns, lines = screen.size(screen.STDOUT)
+  return pen.new(columns, lines, screen.has_colour(screen.STDOUT))
 end
 
 ---@param code string
