@@ -58,7 +58,7 @@ describe("counting from 0", function()
     end)
 
     it("points from brackets and comparisons to the methods that serve", function()
-      local x = T.arange(3, { device = device })
+      local x = tensor({ 0, 1, 2 })
       assert.refuses(function()
         return x[x]
       end, "v:take(ids)")
