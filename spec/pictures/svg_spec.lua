@@ -21,6 +21,11 @@ describe("an svg", function()
     it("writes a small matrix's elements in their cells", function()
       assert.matches(">%-1%.5<.*>0%.25<.*>nan<", svg_of(tensor({ { -1.5, 0.25, 0 / 0 } })))
     end)
+
+    it("names the rows, and then the columns", function()
+      local labels = { rows = { "<a>" }, columns = tensor({ 70, 80 }) }
+      assert.matches(">&lt;a&gt;<.*>70<.*>80<", svg_of(tensor({ { 1, 2 } }), { labels = labels }))
+    end)
   end)
 
   it("rings a lone entry", function()

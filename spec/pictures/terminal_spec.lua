@@ -88,6 +88,51 @@ describe("a picture in the terminal", function()
     )
   end)
 
+  it("names the rows and the columns of a matrix", function()
+    assert.equal(
+      lines(
+        "    ┌────────┐",
+        " 語 ┤████    │",
+        "    │████    │",
+        "e\204\129bc ┤    ████│",
+        "    │    ████│",
+        "    └──┬───┬─┘",
+        "       語  e\204\129",
+        "           b",
+        "           c",
+        "",
+        "     ██ 1 entry"
+      ),
+      body(T.sparse.eye(2), { labels = T.vocab({ "語", "語", "e\204\129bc" }) })
+    )
+  end)
+
+  it("gives every labelled row a line, though the window is low", function()
+    local options = { labels = { rows = T.arange(100, 140) } }
+    local text = draw(T.ones({ 40, 3 }), options, pen.new(60, 10, true))
+    for name = 100, 139 do
+      assert.matches("\n" .. name .. " ", text)
+    end
+  end)
+
+  it("says when it has no room for labels", function()
+    local text = body(T.ones({ 49, 2 }), { labels = { rows = T.arange(49) + 0.5 } })
+    assert.matches("^There is room for the labels of only 48 rows", text)
+    assert.not_matches("%.5", text)
+  end)
+
+  it("is refused labels that do not fit the axes", function()
+    for words, labels in pairs({
+      ["labels must have an item for each of the 3 columns, got 2"] = { "a", "b" },
+      ["labels.rows must have an item for each of the 2 rows, got 1"] = { rows = { "a" } },
+      ['did you mean "columns"'] = { colums = { "a" } },
+    }) do
+      assert.refuses(function()
+        T.show(T.ones({ 2, 3 }), { labels = labels })
+      end, words)
+    end
+  end)
+
   for name, sample in pairs(samples) do
     it("fits any width: " .. name, function()
       for _, columns in ipairs({ 24, 25, 41, 80, 200 }) do

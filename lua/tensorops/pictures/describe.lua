@@ -13,9 +13,18 @@ local tree = require("tensorops.pictures.tree")
 ---@field least_width integer Of a cell; its width is a multiple of this.
 ---@field least_height integer
 ---@field largest integer The longest side of a cell.
+---@field labels tensorops.LabelRoom
 ---@field bars integer The most bars of a histogram.
 ---@field nodes integer The most nodes of a tree.
 ---@field depth integer The deepest of them.
+
+---The room for the labels of a grid.
+---@class tensorops.LabelRoom
+---@field pitch integer The least side of a cell that has one.
+---@field rows integer The most that are labelled.
+---@field columns integer
+---@field longest integer In characters.
+---@field margin integer What those of the rows take from the grid's width.
 
 ---@class tensorops.Picture
 ---@field kind "grid"|"bars"|"tree"|"blank"
@@ -23,7 +32,7 @@ local tree = require("tensorops.pictures.tree")
 ---@field title? string
 
 local OPTIONS = { "title", "level", "tree", "labels" }
-local OWNERS = { level = "Ragged", tree = "Forest", labels = "Forest" }
+local OWNERS = { level = "Ragged", tree = "Forest", labels = "Tensor, Sparse or Forest" }
 local LONGEST_TITLE = 100
 
 ---@type table<string, fun(value: any, room: tensorops.Room, options: table): tensorops.Picture>
@@ -48,7 +57,7 @@ local LABEL_COLUMNS = { "label", "word", "form", "deprel", "name" }
 ---@param value any
 ---@param options table<string, any>
 ---@return any value
----@return tensorops.LabelColumn[]
+---@return tensorops.LabelList[]
 local function unwrap(value, options)
   local columns = { options.labels ~= nil and { name = "labels", items = options.labels } or nil }
   if type(value) ~= "table" or class.name_of(rawget(value, "forest")) ~= "Forest" then
@@ -73,7 +82,7 @@ local function describe(given, options, room)
     entry.fail(message, class.phrase(value), ADVICE[name or type(value)] or "")
   end
   for _, option in ipairs(OPTIONS) do
-    if options[option] ~= nil and (OWNERS[option] or name) ~= name then
+    if options[option] ~= nil and not (OWNERS[option] or name):find(name) then
       entry.fail("the option %s is for a %s, but this is a %s", option, OWNERS[option], name)
     end
   end

@@ -122,24 +122,25 @@ end
 
 ---@param x tensorops.Tensor
 ---@param room tensorops.Room
+---@param options { labels: tensorops.LabelList[] }
 ---@return tensorops.Picture
-local function heat_map(x, room)
+local function heat_map(x, room, options)
   local shape = drawn_shape(x)
   if x:size() == 0 then
     return { kind = "blank", notes = { "It has no elements." } }
   end
-  local rows, columns = grid.axes(shape, room)
+  local rows, columns, notes = grid.axes(shape, room, options.labels[1])
   local blocks, values = blocks_of(x:reshape({ rows.size, columns.size }), rows, columns), {}
   for i, block in ipairs(blocks) do
     values[i] = value_of(block)
   end
 
-  local block, notes = grid.block(rows, columns, "elements"), {}
+  local block = grid.block(rows, columns, "elements")
   if x.dtype:find("complex") then
-    notes[1] = "Complex numbers are shown by their magnitude."
+    notes[#notes + 1] = "Complex numbers are shown by their magnitude."
   end
   if block and x.dtype == "bool" then
-    notes[1] = ("A cell is the share of %s that is true."):format(block)
+    notes[#notes + 1] = ("A cell is the share of %s that is true."):format(block)
   elseif block then
     notes[#notes + 1] = ("A cell is the mean of %s.%s"):format(block, extremes(blocks))
   end

@@ -18,6 +18,18 @@ end
 
 label.width = screen.width
 
+---The characters of a text, each with the marks that combine with it.
+---@param text string
+---@return string[]
+function label.characters(text)
+  local characters = {}
+  for character in text:gmatch(CHARACTER) do
+    local at = #characters > 0 and label.width(character) == 0 and #characters or #characters + 1
+    characters[at] = (characters[at] or "") .. character
+  end
+  return characters
+end
+
 ---Shortens a text to a width, with "…" for what is left out.
 ---@param text string
 ---@param width integer
@@ -27,7 +39,7 @@ function label.cut(text, width)
     return text
   end
   local kept = ""
-  for character in text:gmatch(CHARACTER) do
+  for _, character in ipairs(label.characters(text)) do
     if label.width(kept .. character) >= width then
       break
     end

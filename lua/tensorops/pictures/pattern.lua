@@ -113,19 +113,20 @@ end
 
 ---@param s tensorops.Sparse
 ---@param room tensorops.Room
+---@param options { labels: tensorops.LabelList[] }
 ---@return tensorops.Picture
-local function pattern(s, room)
+local function pattern(s, room, options)
   local places, sparse_dim = (s.format == "coo" and coo_places or csr_places)(s)
   local shape = { unpack(s.shape, math.max(sparse_dim - 1, 1), sparse_dim) }
   if shape[1] == 0 or shape[2] == 0 then
     return { kind = "blank", notes = { "It has no elements." } }
   end
-  local rows, columns = grid.axes(shape, room)
+  local rows, columns, notes = grid.axes(shape, room, options.labels[1])
 
-  local block, notes = grid.block(rows, columns, "places"), {}
+  local block = grid.block(rows, columns, "places")
   if sparse_dim > 2 then
     local note = "The matrices of axes %d and %d are laid over each other."
-    notes[1] = note:format(sparse_dim - 2, sparse_dim - 1)
+    notes[#notes + 1] = note:format(sparse_dim - 2, sparse_dim - 1)
   end
   if sparse_dim < s.ndim then
     notes[#notes + 1] = ("An entry is a dense slice, from axis %d on."):format(sparse_dim)

@@ -7,7 +7,7 @@ local T = require("tensorops.namespace")
 ---@field title? string A heading.
 ---@field level? integer Of a ragged: whose lengths are counted; 0 by default.
 ---@field tree? integer Of a forest: which tree is drawn; 0 by default.
----@field labels? tensorops.Strings|tensorops.Tensor|any[] Of a forest: one a node; ids by default.
+---@field labels? any Names for the nodes, or for both axes; or `{rows, columns}`, a list for each.
 
 ---Draws a value in the terminal: a tensor as a heat map, the lengths of a ragged or of strings as
 ---a histogram, a sparse matrix as its pattern, and one tree of a forest. `T.save("name.svg", value,

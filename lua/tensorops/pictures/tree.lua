@@ -1,8 +1,8 @@
 -- The picture of a forest: one tree, from the top down for as long as there is room.
 local args = require("tensorops.args")
-local class = require("tensorops.class")
 local entry = require("tensorops.entry")
 local label = require("tensorops.pictures.label")
+local label_list = require("tensorops.pictures.label_list")
 local numbers = require("tensorops.pictures.numbers")
 local pieces = require("tensorops.pieces")
 local words = require("tensorops.words")
@@ -10,10 +10,6 @@ local words = require("tensorops.words")
 local LONGEST_LABEL = 40
 -- In a tree that must be cut, so that one wide node does not take all the room.
 local MOST_CHILDREN = 12
-
----@class tensorops.LabelColumn
----@field name string What a message calls it.
----@field items any
 
 ---@class tensorops.DrawnNode
 ---@field text string
@@ -24,50 +20,13 @@ local MOST_CHILDREN = 12
 ---@class tensorops.TreePicture: tensorops.Picture
 ---@field nodes tensorops.DrawnNode[] By depth, the root first.
 
----@param column tensorops.LabelColumn
----@param nodes integer
-local function check_labels(column, nodes)
-  local items, kind = column.items, class.name_of(column.items)
-  if type(items) == "table" then
-    args.list(items, column.name)
-  elseif kind == "Tensor" and items.ndim ~= 1 then
-    entry.fail("%s must be a vector, got the shape %s", column.name, words.shape(items.shape))
-  elseif kind ~= "Tensor" and kind ~= "Strings" then
-    entry.fail("%s must be Strings, a list or a tensor, got %s", column.name, class.phrase(items))
-  end
-  if #items ~= nodes then
-    local message = "%s must have an item for each of the forest's %s, got %d"
-    entry.fail(message, column.name, words.count(nodes, "node"), #items)
-  end
-end
-
----@param column tensorops.LabelColumn
----@param id integer
----@return string
-local function label_in(column, id)
-  local item = column.items[type(column.items) == "table" and id + 1 or id]
-  if type(item) == "string" then
-    return label.safe(item)
-  elseif type(item) == "number" then
-    return item % 1 == 0 and words.number(item) or numbers.rounded(item, 6)
-  elseif type(item) ~= "boolean" and (type(item) ~= "cdata" or class.name_of(item)) then
-    entry.fail(
-      "%s[%d] must be a string or a number, got %s",
-      column.name,
-      id + 1,
-      class.phrase(item)
-    )
-  end
-  return words.number(item)
-end
-
----@param columns tensorops.LabelColumn[]
+---@param columns tensorops.LabelList[]
 ---@param id integer
 ---@return string
 local function label_of(columns, id)
   local texts = {}
   for _, column in ipairs(columns) do
-    local text = label_in(column, id)
+    local text = label_list.text(column, id)
     texts[#texts + 1] = text ~= "" and text or nil
   end
   return #columns == 0 and words.number(id) or label.cut(table.concat(texts, " "), LONGEST_LABEL)
@@ -87,7 +46,7 @@ end
 ---Goes down a tree a level at a time, fetching only the children that are drawn.
 ---@param forest tensorops.Forest
 ---@param root integer
----@param columns tensorops.LabelColumn[]
+---@param columns tensorops.LabelList[]
 ---@param room tensorops.Room
 ---@param most_children integer
 ---@return tensorops.DrawnNode[] nodes
@@ -122,11 +81,11 @@ end
 
 ---@param forest tensorops.Forest
 ---@param room tensorops.Room
----@param options { tree?: integer, labels: tensorops.LabelColumn[] }
+---@param options { tree?: integer, labels: tensorops.LabelList[] }
 ---@return tensorops.Picture
 local function describe(forest, room, options)
   for _, column in ipairs(options.labels) do
-    check_labels(column, forest.nodes)
+    label_list.check(column, forest.nodes, "the forest's " .. words.count(forest.nodes, "node"))
   end
   if #forest == 0 and options.tree == nil then
     return { kind = "blank", notes = { "It has no trees." } }

@@ -5,6 +5,7 @@
 local Canvas = {
   ---The width of a digit, or of any column of the monospace font, in pixels.
   CHARACTER = 7.3,
+  MONOSPACE = 'font-family="ui-monospace, Menlo, Consolas, monospace"',
   FAINT = 'opacity=".72"',
   RULE = 'fill="none" stroke="currentColor" stroke-opacity=".4"',
 }

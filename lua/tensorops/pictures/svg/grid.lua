@@ -1,6 +1,7 @@
 -- A grid with its axes, and its legend below.
 local colours = require("tensorops.pictures.colours")
 local grid = require("tensorops.pictures.grid")
+local label = require("tensorops.pictures.label")
 local numbers = require("tensorops.pictures.numbers")
 local words = require("tensorops.words")
 
@@ -123,6 +124,37 @@ local function add_legend(picture, page, left, top)
   return math.max(right, x), top + (#picture.keys > 0 and 14 + SWATCH or 0)
 end
 
+---@param ticks tensorops.Tick[]
+---@param page tensorops.Canvas
+---@return integer
+local function longest_of(ticks, page)
+  local longest = 0
+  for _, tick in ipairs(ticks) do
+    longest = math.max(longest, math.ceil(label.width(tick.text) * page.CHARACTER))
+  end
+  return longest
+end
+
+---Numbers lie under their ticks, and labels hang from them.
+---@param columns tensorops.GridAxis
+---@param page tensorops.Canvas
+---@param left number
+---@param top number
+---@return number bottom
+local function add_column_ticks(columns, page, left, top)
+  local ticks = grid.ticks(columns, columns.step == 1 and 30 or 50)
+  for _, tick in ipairs(ticks) do
+    page:rule(left + tick.at, top, 0, TICK)
+    if columns.labels then
+      local style = 'transform="rotate(-90)" text-anchor="end" ' .. page.MONOSPACE
+      page:text(-top - TICK - 4, left + tick.at + 4, tick.text, style)
+    else
+      page:caption(left + tick.at, top + 14, tick.text, "middle")
+    end
+  end
+  return top + (columns.labels and TICK + 4 + longest_of(ticks, page) or 18)
+end
+
 ---@param picture tensorops.GridPicture
 ---@param page tensorops.Canvas
 ---@return number width
@@ -130,10 +162,8 @@ end
 local function draw(picture, page)
   local rows, columns = picture.rows, picture.columns
   local width, height = columns.count * columns.cell, rows.count * rows.cell
-  local row_ticks, left = grid.ticks(rows, rows.step == 1 and 24 or 44), 1
-  for _, tick in ipairs(row_ticks) do
-    left = math.max(left, 28 + math.ceil(#tick.text * page.CHARACTER))
-  end
+  local row_ticks = grid.ticks(rows, rows.step == 1 and 24 or 44)
+  local left = rows.name and 28 + longest_of(row_ticks, page) or 1
   add_cells(picture, page, left)
   add_rings(picture, page, left)
   add_values(picture, page, left)
@@ -141,17 +171,18 @@ local function draw(picture, page)
 
   for _, tick in ipairs(row_ticks) do
     page:rule(left - 1, tick.at, -TICK, 0)
-    page:caption(left - TICK - 4, tick.at, tick.text, "end")
+    if rows.labels then
+      page:text(left - TICK - 4, tick.at + 4, tick.text, 'text-anchor="end" ' .. page.MONOSPACE)
+    else
+      page:caption(left - TICK - 4, tick.at, tick.text, "end")
+    end
   end
-  for _, tick in ipairs(grid.ticks(columns, columns.step == 1 and 30 or 50)) do
-    page:rule(left + tick.at, height, 0, TICK)
-    page:caption(left + tick.at, height + 14, tick.text, "middle")
-  end
+  local below = add_column_ticks(columns, page, left, height)
   if rows.name then
     page:side_caption(height / 2, rows.name)
   end
-  page:caption(left + width / 2, height + 32, columns.name or "", "middle")
-  local right, bottom = add_legend(picture, page, left, height + 36)
+  page:caption(left + width / 2, below + 14, columns.name or "", "middle")
+  local right, bottom = add_legend(picture, page, left, below + 18)
   return math.max(left + width + 6, right), bottom
 end
 

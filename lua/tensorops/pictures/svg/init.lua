@@ -22,6 +22,7 @@ local ROOM = {
   least_width = 3,
   least_height = 3,
   largest = 48,
+  labels = { pitch = 14, rows = 100, columns = 100, longest = 24, margin = 0 },
   bars = 40,
   nodes = 200,
   depth = 32,

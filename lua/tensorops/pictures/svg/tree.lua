@@ -5,7 +5,6 @@ local label = require("tensorops.pictures.label")
 local WIDEST, BOX_HEIGHT, PADDING, DOT = 1000, 20, 6, 6
 local DOWNWARD = { between_siblings = 8, between_levels = 26 }
 local RIGHTWARD = { between_siblings = 4, between_levels = 20 }
-local FONT = 'font-family="ui-monospace, Menlo, Consolas, monospace" text-anchor="middle"'
 
 ---A node's box. "Across" runs from sibling to sibling, and "along" from parent to child.
 ---@class tensorops.Box
@@ -107,7 +106,7 @@ local function draw(picture, page)
     return ("%g %g"):format(turned(a, b))
   end
 
-  page:add("<g %s>", FONT)
+  page:add('<g %s text-anchor="middle">', page.MONOSPACE)
   for _, node in ipairs(picture.nodes) do
     local box = boxes[node]
     local stem = box.near + box.along

@@ -64,6 +64,21 @@ local function ruler(ticks, margin, width)
   return label.cut(line, width)
 end
 
+---Writes each text downward from its tick.
+---@param ticks tensorops.Tick[] At columns from 0, and at least two apart.
+---@param margin integer Columns before column 0.
+---@return string
+local function hanging(ticks, margin)
+  local lines = {}
+  for _, tick in ipairs(ticks) do
+    for i, character in ipairs(label.characters(tick.text)) do
+      local line = lines[i] or ""
+      lines[i] = line .. (" "):rep(margin + math.floor(tick.at) - label.width(line)) .. character
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
 ---@param picture tensorops.GridPicture
 ---@param pen tensorops.Pen
 ---@param margin integer
@@ -101,13 +116,15 @@ local function draw(picture, pen)
   local rows, columns = picture.rows, picture.columns
   local row_ticks, gutter = {}, 0
   for _, tick in ipairs(grid.ticks(rows, rows.cell > 2 and 4 or 6)) do
-    row_ticks[math.ceil(tick.at / 2) - 1], gutter = tick.text, math.max(gutter, #tick.text + 1)
+    row_ticks[math.ceil(tick.at / 2) - 1] = tick.text
+    gutter = math.max(gutter, label.width(tick.text) + 1)
   end
   local indent, width = (" "):rep(gutter), columns.count * columns.cell
   local lines = { indent .. pen:faint("┌" .. ("─"):rep(width) .. "┐") }
   for line = 0, rows.name and math.ceil(rows.count * rows.cell / 2) - 1 or 0 do
     local tick = row_ticks[line]
-    local left = tick and (" "):rep(gutter - #tick - 1) .. tick .. " " .. pen:faint("┤")
+    local left = tick
+        and (" "):rep(gutter - label.width(tick) - 1) .. tick .. " " .. pen:faint("┤")
       or indent .. pen:faint("│")
     lines[#lines + 1] = left .. cells_in(picture, pen, line) .. pen:faint("│")
   end
@@ -120,7 +137,8 @@ local function draw(picture, pen)
     edge[math.min(math.floor(tick.at) + 1, width)] = "┬"
   end
   lines[#lines + 1] = indent .. pen:faint("└" .. table.concat(edge) .. "┘")
-  lines[#lines + 1] = ruler(ticks, gutter + 1, pen.columns)
+  lines[#lines + 1] = columns.labels and hanging(ticks, gutter + 1)
+    or ruler(ticks, gutter + 1, pen.columns)
   add_legend(picture, pen, gutter + 1, lines)
   return lines
 end

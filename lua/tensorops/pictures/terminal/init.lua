@@ -15,18 +15,28 @@ local RENDERERS = {
 
 -- What a grid leaves to its ticks and frame, to the text around it, and a tree to its labels.
 local GRID_MARGIN, TEXT_LINES, LABEL_WIDTH = 8, 9, 20
-local INDENT = 3
+local INDENT, TICK_WIDTH = 3, 5
 
 ---The unit is a column. A line is two of them high, and takes two cells only with colour.
 ---@param pen tensorops.Pen
 ---@return tensorops.Room
 local function room_of(pen)
+  local width = math.min(pen.columns - GRID_MARGIN, 128)
+  local longest = math.min(math.floor(pen.columns / 4), 12)
+  local margin = longest - TICK_WIDTH
   return {
-    width = math.min(pen.columns - GRID_MARGIN, 128),
+    width = width,
     height = 2 * math.max(8, math.min(pen.lines - TEXT_LINES, 48)),
     least_width = 1,
     least_height = pen.has_colour and 1 or 2,
     largest = 4,
+    labels = {
+      pitch = 2,
+      rows = 48,
+      columns = math.floor((width - margin) / 2),
+      longest = longest,
+      margin = margin,
+    },
     bars = 20,
     nodes = 120,
     depth = math.max(1, math.floor((pen.columns - LABEL_WIDTH) / INDENT)),
