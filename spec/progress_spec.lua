@@ -131,12 +131,22 @@ describe("progress", function()
     end)
   end
 
-  it("shows in a loop that has been compiled", function()
-    T.save(path("a.npy"), T.ones({ 1 }))
-    local code = "for i = 1, 1000 do T.load(i < 1000 and %q or late(%q)) end print('done')"
-    local drawn, screen = start_code(code, path("a.npy"), path("a.npy"))()
-    assert.matches("late-a.npy", drawn[#drawn], 1, true)
+  -- LuaJIT panics if compiled code is called back. It does not compile the start of a job, so the
+  -- loop is within one, and has no branch by which the last round could leave its trace.
+  it("shows from a call in a loop that has been compiled", function()
+    support.write_file(path("a.lines"), "word\n")
+    local code = [[
+      local native, paths = require("tensorops.native"), {}
+      local make = require("tensorops.text.classes").strings.make
+      local options = native.ctype("tops_load_options")({ device = native.C.TOPS_CPU })
+      for i = 1, 1000 do paths[i] = i < 1000 and %q or late(paths[1]) end
+      require("tensorops.progress").during("working", function()
+        for i = 1, #paths do make(native.C.tops_load_lines, paths[i], options) end
+      end)
+      print("done")]]
+    local drawn, screen = start_code(code, path("a.lines"))()
     assert.equal("done\n", screen)
+    assert.matches("^working", drawn[1])
   end)
 
   it("does not show for quick work", function()
