@@ -76,10 +76,10 @@ end
 local function describe(given, options, room)
   options = args.options(options, OPTIONS)
   local value, columns = unwrap(given, options)
-  local name = class.name_of(value)
+  local name = class.name_of(value) or type(value)
   if not PICTURES[name] then
     local message = "a Tensor, Ragged, Strings, Sparse or Forest has a picture, but not %s%s"
-    entry.fail(message, class.phrase(value), ADVICE[name or type(value)] or "")
+    entry.fail(message, class.phrase(value), ADVICE[name] or "")
   end
   for _, option in ipairs(OPTIONS) do
     if options[option] ~= nil and not (OWNERS[option] or name):find(name) then

@@ -44,7 +44,7 @@ function nested.path(layer, index)
     while index > layer.lengths[owner] do
       index, owner = index - layer.lengths[owner], owner + 1
     end
-    keys, layer, index = ("[%d]%s"):format(index, keys), layer.above, owner
+    keys, layer, index = ("[%d]%s"):format(index, keys), assert(layer.above), owner
   end
   local is_phrase = keys ~= "" and layer.name:find(" ")
   return is_phrase and ("item %s of %s"):format(keys, layer.name) or layer.name .. keys
