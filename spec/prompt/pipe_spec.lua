@@ -146,6 +146,7 @@ describe("the prompt on a pipe", function()
         ["? concat "] = "T.concat(",
         ["help(x.pad)"] = "Ragged:pad(",
         ["?x:pad"] = "Ragged:pad(",
+        ["x:pad?"] = "Ragged:pad(",
         ["?Ragged:pad"] = "Ragged:pad(",
         ["?x.dtype"] = "Ragged.dtype",
         ["?x"] = "Ragged",

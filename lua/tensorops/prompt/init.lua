@@ -11,6 +11,13 @@ local screen = require("tensorops.screen")
 ---@field run fun(text: string, job: fun(): string?) Runs a job, and shows the report that it gives.
 ---@field status fun(): integer
 
+---What a line such as `?T.concat` or `T.concat?` asks about.
+---@param line string
+---@return string?
+local function topic_of(line)
+  return line:match("^%s*%?%s*(.-)%s*$") or line:match("^%s*([%w_.:]+)%?%s*$")
+end
+
 ---Reads and runs one statement.
 ---@param input tensorops.PromptInput
 ---@param session tensorops.Session
@@ -23,7 +30,7 @@ local function take_statement(input, session)
     if line == false or line == nil and #statement.lines == 0 then
       return line == false
     elseif line then
-      topic = #statement.lines == 0 and line:match("^%s*%?%s*(.-)%s*$")
+      topic = #statement.lines == 0 and topic_of(line)
       statement:add(line)
     end
     if not (topic or line and input.goes_on(statement)) then
