@@ -147,6 +147,7 @@ describe("the prompt on a pipe", function()
         ["help(x.pad)"] = "Ragged:pad(",
         ["?x:pad"] = "Ragged:pad(",
         ["x:pad?"] = "Ragged:pad(",
+        ["?absent:pad"] = "Ragged:pad(",
         ["?Ragged:pad"] = "Ragged:pad(",
         ["?x.dtype"] = "Ragged.dtype",
         ["?x"] = "Ragged",

@@ -23,6 +23,11 @@ local function explanation(what)
     return GUIDE
   end
   if type(what) == "string" then
+    -- Of a variable that is not there, as in the manual's `x:pad`, the method's name is enough.
+    local key = what:match("^%l.*[.:]([%w_]+)$")
+    if key then
+      return explanation(key)
+    end
     local known = {}
     for i, member in ipairs(reference.all()) do
       known[i] = what:find("[.:]") and member.name or member.key
