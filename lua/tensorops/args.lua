@@ -133,7 +133,7 @@ function args.choice(value, name, choices, default)
     return default
   elseif choices[value] == nil then
     local known = words.keys(choices)
-    local hint = type(value) == "string" and "; " .. words.suggestion(value, known) or ""
+    local hint = words.hint(value, known)
     fail("%s must be %s, got %s%s", name, words.alternatives(known), phrase(value), hint)
   end
   return choices[value]

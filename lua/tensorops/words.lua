@@ -115,24 +115,54 @@ local function distance(a, b)
   return rows[#a][#b]
 end
 
----'did you mean "shape"?', naming the nearest of the known names.
+---The nearest of the known names, and whether the name could be a slip for it.
 ---@param name string
 ---@param known string[]
----@return string
-function words.suggestion(name, known)
+---@return string nearest
+---@return boolean is_near
+local function nearest_to(name, known)
   name = name:sub(1, LONGEST_QUOTE):lower()
-  local nearest, least = nil, math.huge
+  local nearest, least = known[1], math.huge
   for _, candidate in ipairs(known) do
-    local edits = distance(name, candidate)
+    local edits = distance(name, candidate:lower())
     -- A shortened or lengthened name is nearer than its count of edits says.
-    if #name > 2 and (candidate:find(name, 1, true) or name:find(candidate, 1, true)) then
+    local is_within = candidate:find(name, 1, true) or name:find(candidate, 1, true)
+    if is_within and math.min(#name, #candidate) > 2 then
       edits = 1 + edits / LONGEST_QUOTE
     end
     if edits < least then
       nearest, least = candidate, edits
     end
   end
-  return ('did you mean "%s"?'):format(nearest)
+  return nearest, least < 2 and #name > 1 or least <= #name / 3
+end
+
+---'; did you mean "shape"?', or nothing if no known name is near.
+---@param name any
+---@param known string[]
+---@return string
+function words.hint(name, known)
+  if type(name) ~= "string" then
+    return ""
+  end
+  local nearest, is_near = nearest_to(name, known)
+  return is_near and ('; did you mean "%s"?'):format(nearest) or ""
+end
+
+local MOST_LISTED = 12
+
+---'did you mean "shape"?'. If no known name is near, it lists a few, or names the nearest of many.
+---@param name string
+---@param known string[]
+---@return string
+function words.suggestion(name, known)
+  local nearest, is_near = nearest_to(name, known)
+  if is_near then
+    return ('did you mean "%s"?'):format(nearest)
+  elseif #known <= MOST_LISTED then
+    return "it must be " .. words.alternatives(known)
+  end
+  return ('nothing has a name like it (the nearest is "%s")'):format(nearest)
 end
 
 return words

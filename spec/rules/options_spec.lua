@@ -41,6 +41,18 @@ describe("options", function()
     end, "lfet", "left")
   end)
 
+  it("are listed, with no guess, when none is near", function()
+    local function message_of(...)
+      return (select(2, pcall(...)):gsub("^.-zeros: ", ""))
+    end
+    local listed = 'unknown option "colour"; it must be "dtype" or "device"'
+    assert.equal(listed, message_of(T.zeros, 2, { colour = 1 }))
+    assert.matches('got "decimal"$', message_of(T.zeros, 2, "decimal"))
+    assert.refuses(function()
+      T.ones(1):backward()
+    end, "nothing has a name like it")
+  end)
+
   it("must be a table", function()
     assert.refuses(function()
       T.ragged({ { 1 } }):pad(4)

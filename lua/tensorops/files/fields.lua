@@ -28,7 +28,7 @@ function fields.check(value, format, known, alternative)
   end
   for key in each_key(value) do
     if not is_known[key] then
-      local hint = type(key) == "string" and "; " .. words.suggestion(key, known) or ""
+      local hint = words.hint(key, known)
       entry.fail("%s, but this one has the field %s%s", holds, class.phrase(key), hint)
     end
   end
