@@ -7,6 +7,7 @@ local native = require("tensorops.native")
 local words = require("tensorops.words")
 
 local C, istype, fail = native.C, native.istype, entry.fail
+local HANDLE = collector.HANDLE
 
 local class = {}
 
@@ -71,7 +72,10 @@ function class.phrase(value)
   elseif lua_type == "string" then
     return words.quote(value)
   end
-  return lua_type == "number" and words.number(value) or tostring(value)
+  local text = lua_type == "number" and words.number(value) or tostring(value)
+  -- An address would tell the reader nothing.
+  local is_opaque = lua_type == "userdata" or lua_type == "thread" or text:find("^c%a+<")
+  return is_opaque and "a " .. lua_type or text
 end
 
 local int64, uint64 = native.ctype("int64_t"), native.ctype("uint64_t")
@@ -198,7 +202,7 @@ local function metatable_of(kind)
     return kind.length(self)
   end)
   metatable.__tostring = entry.publish("tostring", function(self)
-    return self._handle == nil and kind.name .. " (freed)" or kind.describe(self)
+    return self[HANDLE] == nil and kind.name .. " (freed)" or kind.describe(self)
   end)
   return metatable
 end
@@ -222,20 +226,20 @@ local function add_unboxing(kind, box, c_type)
   end
 
   function kind.handle(value, name)
-    if not istype(box, value) or value._handle == nil then
+    if not istype(box, value) or value[HANDLE] == nil then
       refuse(value, name)
     end
-    return entry.keep(value)._handle
+    return entry.keep(value)[HANDLE]
   end
 
   function kind.handles(list, name)
     local handles = handle_array(#entry.keep(list))
     for i = 1, #list do
       local value = list[i]
-      if not istype(box, value) or value._handle == nil then
+      if not istype(box, value) or value[HANDLE] == nil then
         refuse(value, ("%s[%d]"):format(name, i))
       end
-      handles[i - 1] = value._handle
+      handles[i - 1] = value[HANDLE]
     end
     return handles
   end
@@ -269,7 +273,7 @@ local function add_boxing(kind, box, c_type)
 
   function kind.move(c_function, value, device)
     local moved = kind.make(c_function, kind.handle(value), device)
-    if moved._handle ~= value._handle then
+    if moved[HANDLE] ~= value[HANDLE] then
       return moved
     end
     Value.free(moved)
@@ -284,7 +288,8 @@ end
 function class.define(name, c_type)
   ---@type any
   local kind = { name = name, methods = { free = Value.free }, fields = {}, operators = {} }
-  local layout = native.ctype(("struct { %s *_handle; int32_t _slot; }"):format(c_type))
+  local layout =
+    native.ctype(("struct { %s *%s; int32_t %s; }"):format(c_type, HANDLE, collector.SLOT))
   local box = native.metatype(layout, metatable_of(kind))
   add_unboxing(kind, box, c_type)
   add_boxing(kind, box, c_type)

@@ -6,7 +6,11 @@ local native = require("tensorops.native")
 
 local C = native.C
 
-local collector = {}
+-- The FFI lets anyone read and write a struct's fields, so a box's have names that no script knows.
+local SECRET = ("%p"):format({})
+local HANDLE, SLOT = "handle_" .. SECRET, "slot_" .. SECRET
+
+local collector = { HANDLE = HANDLE, SLOT = SLOT }
 
 local handle_array = native.ctype("const void *[?]")
 
@@ -27,16 +31,16 @@ function collector.watch(box)
   end
   count = count + 1
   local owner = box --[[@as any]]
-  owner._slot, boxes[count], handles[count] = count, owner, owner._handle
+  owner[SLOT], boxes[count], handles[count] = count, owner, owner[HANDLE]
   return box
 end
 
 ---Releases a box's handle now, if it still has one.
 ---@param box any
 function collector.release(box)
-  local handle = box._handle
+  local handle = box[HANDLE]
   if handle ~= nil then
-    box._handle, handles[box._slot] = nil, nil
+    box[HANDLE], handles[box[SLOT]] = nil, nil
     C.tops_release(handle)
   end
 end
@@ -56,7 +60,7 @@ local function sweep()
       C.tops_release(handle)
     elseif handle ~= nil then
       kept = kept + 1
-      box._slot, boxes[kept], handles[kept] = kept, box, handle
+      box[SLOT], boxes[kept], handles[kept] = kept, box, handle
     end
   end
   count = kept

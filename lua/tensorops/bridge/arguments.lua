@@ -74,7 +74,7 @@ function arguments.add_arrow(first, array)
   local taken = array
       and source.make(C.tops_arrow_from_array, cast(pointer, first), cast(pointer, array))
     or source.make(C.tops_arrow_from_stream, cast(pointer, first))
-  local handle = taken._handle
+  local handle = taken[collector.HANDLE]
   push(C.tops_arrow_is_table(handle) and read_table(handle) or (read_column(handle, 0)))
   collector.release(taken)
 end

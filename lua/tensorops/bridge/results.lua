@@ -2,6 +2,7 @@
 -- for each value that shares memory by its number, so that nothing is exported and left unclaimed.
 local call = require("tensorops.call")
 local class = require("tensorops.class")
+local collector = require("tensorops.collector")
 local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
@@ -66,8 +67,8 @@ function WRITERS.Tensor(x)
   elseif output == "arrow" then
     return write_column(x, x.dtype)
   end
-  local device = C.tops_tensor_device(x._handle)
-  if output == "numpy" and C.tops_tensor_dtype(x._handle) == C.TOPS_BFLOAT16 then
+  local device = C.tops_tensor_device(x[collector.HANDLE])
+  if output == "numpy" and C.tops_tensor_dtype(x[collector.HANDLE]) == C.TOPS_BFLOAT16 then
     refuse("is bfloat16, which NumPy lacks; convert it with :astype()")
   elseif output == "numpy" and device ~= C.TOPS_CPU then
     x, device = x:to("cpu"), C.TOPS_CPU
@@ -165,7 +166,7 @@ function write(value)
   elseif lua_type == "table" then
     write_table(value)
   elseif WRITERS[class.name_of(value)] then
-    if value._handle == nil then
+    if value[collector.HANDLE] == nil then
       refuse("was freed")
     end
     WRITERS[class.name_of(value)](value)
@@ -202,7 +203,7 @@ end
 function results.to_dlpack(number, is_versioned)
   local slot = is_versioned and versioned or legacy
   local export = is_versioned and C.tops_tensor_to_dlpack or C.tops_tensor_to_legacy_dlpack
-  call.checked(export, values[number]._handle, slot)
+  call.checked(export, values[number][collector.HANDLE], slot)
   return tonumber(cast(address_of, slot[0])) --[[@as integer]]
 end
 
@@ -212,7 +213,7 @@ end
 ---@param array integer
 function results.to_arrow(number, schema, array)
   local value = values[number]
-  local column = c_column({ [assert(class.name_of(value)):lower()] = value._handle })
+  local column = c_column({ [assert(class.name_of(value)):lower()] = value[collector.HANDLE] })
   call.checked(C.tops_column_to_arrow, column, cast(pointer, schema), cast(pointer, array))
 end
 
