@@ -1,11 +1,22 @@
 local T = require("tensorops")
-local each_device = require("spec.support").each_device
 local memory = require("spec.support.memory")
+local run = require("spec.rules.calls.run")
+local support = require("spec.support")
 
 local MIB = 2 ^ 20
 
 describe("memory", function()
-  each_device(function(device, tensor)
+  it("runs out with an error between what the system can spare and all it has", function()
+    local facts = support.read_file("/proc/meminfo")
+    local total = 1024 * (facts:match("MemTotal:%s*(%d+)") + facts:match("SwapTotal:%s*(%d+)"))
+    -- Should the memory be granted, reading this source crashes before the machine is filled.
+    local source, bytes = require("ffi").cast("char *", 1), total - memory.settled("cpu") - 4 * MIB
+    assert.refuses(function()
+      T.from_bytes(source, bytes, "uint8")
+    end, "out of memory", bytes, "to spare")
+  end)
+
+  support.each_device(function(device, tensor)
     local function allocate(bytes)
       return T.zeros({ bytes }, { dtype = "uint8", device = device })
     end
@@ -82,6 +93,14 @@ describe("memory", function()
       end
       -- Up to 2 GiB that earlier specs let go may be taken again, and an eighth more.
       assert.is_true(most < 2560 * MIB)
+    end)
+
+    it("stays flat over a million dropped results beside a large Lua heap #slow", function()
+      local output = run(".", "drop", device)
+      local heap, early, late, peak = output:match("^(%S+)\t(%S+)\t(%S+)\t(%S+)\n$")
+      assert.is_true(heap ~= nil and tonumber(heap) > 64, output)
+      assert.is_true(tonumber(late) < 1.25 * early, output)
+      assert.is_true(tonumber(peak) < 1.25 * heap, output)
     end)
 
     it("needs no collections in a loop that frees its results", function()

@@ -7,6 +7,20 @@ function folder.quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
+-- A search path that still works from another folder.
+local function from_anywhere(path)
+  local entries = path:gsub("[^;]+", function(entry)
+    return (entry:find("^/") and "" or '"$PWD"/') .. folder.quote(entry)
+  end)
+  return (entries:gsub(";", "\\;"))
+end
+
+-- A shell command after which Lua finds the same modules from any folder.
+function folder.export_lua_paths()
+  local command = "export LUA_PATH=%s LUA_CPATH=%s"
+  return command:format(from_anywhere(package.path), from_anywhere(package.cpath))
+end
+
 function folder.make()
   local mktemp = assert(io.popen("mktemp -d"))
   local path = assert(mktemp:read("*l"))

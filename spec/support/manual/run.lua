@@ -34,21 +34,12 @@ local function script_of(steps)
   return script
 end
 
--- A search path that still works from another folder.
-local function from_anywhere(path)
-  local entries = path:gsub("[^;]+", function(entry)
-    return (entry:find("^/") and "" or '"$PWD"/') .. folder.quote(entry)
-  end)
-  return (entries:gsub(";", "\\;"))
-end
-
 -- `home` is the folder to run in. A step that failed has "(failed)" as its last line. The second
 -- result is whatever follows the last step that ended, which is a Lua error if anything.
 return function(page, steps, home)
   local script = folder.write(os.tmpname(), script_of(steps))
   local command = table.concat({
-    "export LUA_PATH=" .. from_anywhere(package.path),
-    "export LUA_CPATH=" .. from_anywhere(package.cpath),
+    folder.export_lua_paths(),
     'export PATH="$PWD/bin:$PATH" PAGE=' .. folder.quote(page),
     "export HOME=" .. folder.quote(home),
     "unset COLUMNS",
