@@ -11,7 +11,7 @@ function ragged.offsets(lengths)
   return offsets
 end
 
-local function group(items, lengths)
+function ragged.group(items, lengths)
   local groups, start = {}, 0
   for i, length in ipairs(lengths) do
     groups[i] = array.list(length, function(position)
@@ -27,7 +27,7 @@ function ragged.nest(values, levels, step_bytes)
     return values.bytes:sub(step * step_bytes + 1, (step + 1) * step_bytes)
   end)
   for level = #levels, 1, -1 do
-    items = group(items, levels[level])
+    items = ragged.group(items, levels[level])
   end
   return items
 end

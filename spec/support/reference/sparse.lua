@@ -38,7 +38,7 @@ function sparse.entries(a, sparse_dim)
   return entries
 end
 
-local function flat_position(entry, shape, axes)
+function sparse.flat_position(entry, shape, axes)
   local position = 0
   for axis = 1, axes do
     position = position * shape[axis] + entry[axis]
@@ -50,7 +50,7 @@ function sparse.to_dense(entries, dtype, shape, sparse_dim)
   local zeros = ("\0"):rep(slice_bytes(dtype, shape, sparse_dim))
   local slices = array.repeated(array.product(shape, 1, sparse_dim), zeros)
   for _, entry in ipairs(entries) do
-    slices[flat_position(entry, shape, sparse_dim) + 1] = entry.value
+    slices[sparse.flat_position(entry, shape, sparse_dim) + 1] = entry.value
   end
   return array.new(dtype, shape, table.concat(slices))
 end
@@ -105,7 +105,7 @@ function sparse.crows(entries, shape, index_dtype)
   local batches, rows = array.product(shape, 1, #shape - 2), shape[#shape - 1]
   local counts = array.repeated(batches * rows, 0)
   for _, entry in ipairs(entries) do
-    local row = flat_position(entry, shape, #shape - 1) + 1
+    local row = sparse.flat_position(entry, shape, #shape - 1) + 1
     counts[row] = counts[row] + 1
   end
   local crows = {}
