@@ -13,6 +13,7 @@ ctypes.CDLL(str(_paths.library()))
 
 _START = b"""
 local folder, library = ...
+python, package.loaded.python = nil, nil -- lupa's own module
 package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, package.path)
 package.cpath = ("%s/?.so;%s"):format(library, package.cpath)
 return require("tensorops.bridge")
@@ -36,6 +37,8 @@ class State:
         bridge = runtime.execute(_START, *folders)
         self._functions = {name.decode(): function for name, function in bridge.items()}
         self.loans = Loans()
+        # Whether Lua may still hold the parts of a call.
+        self.is_unfinished = False
         # The loaded scripts by id, each with the GPUs on which it has met PyTorch.
         self.scripts: dict[int, set[int]] = {}
         # Closing it would run lenders' deleters in a dying interpreter, or in a forked child.
@@ -47,6 +50,11 @@ class State:
         if reply is not True and not reply[0]:
             raise LuaError(reply[1].decode(errors="backslashreplace"))
         return reply
+
+    def finish(self) -> None:
+        """Ends a call, however far it got."""
+        self.ask("finish", self.loans.end_call())
+        self.is_unfinished = False
 
 
 class Process:

@@ -84,7 +84,10 @@ class Transform:
     def _call(self, state: State, arguments: tuple[object, ...]) -> Any:
         script = self._script
         streams = Streams(state, state.scripts.get(script.id, set()))
+        if state.is_unfinished:  # an interrupt fell within the last call's clean-up
+            state.finish()
         try:
+            state.is_unfinished = True
             _forget_dropped(state)
             if script.id not in state.scripts:
                 state.ask("load", script.id, script.source, os.fsencode(script.name))
@@ -101,7 +104,7 @@ class Transform:
             try:
                 streams.finish()
             finally:
-                state.ask("finish", state.loans.end_call())
+                state.finish()
                 streams.restore_device()
 
 

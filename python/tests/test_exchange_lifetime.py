@@ -1,6 +1,9 @@
 """Who keeps shared memory alive, and for how long."""
 
+import contextlib
 import gc
+import itertools
+import sys
 import threading
 import weakref
 from pathlib import Path
@@ -63,6 +66,28 @@ def test_a_failed_call_keeps_nothing(lender):
     gc.collect()
     collect()
     assert alive() is None
+
+
+def test_an_interrupt_at_any_point_leaves_nothing_for_the_next_call():
+    echo, left = same(), 0
+
+    def interrupt(frame, event, _):
+        nonlocal left
+        left -= event == "call" and frame.f_globals["__name__"].startswith("tensorops")
+        if left == 0:
+            raise KeyboardInterrupt
+
+    for calls in itertools.count(1):
+        left = calls
+        with contextlib.suppress(KeyboardInterrupt):
+            sys.setprofile(interrupt)
+            echo(np.zeros(1), "old")
+            sys.setprofile(None)
+        x, word = echo(np.ones(1), "new")
+        assert (x.tolist(), word) == ([1], "new"), calls
+        if left > 0:
+            break
+    assert calls > 10
 
 
 @pytest.mark.parametrize("lender", LENDERS)

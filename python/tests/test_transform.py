@@ -126,6 +126,10 @@ def test_each_script_has_its_own_globals():
     assert [first(), first(), second()] == [1, 2, 1]
 
 
+def test_a_script_has_no_way_into_python():
+    assert lua("return python, package.loaded.python")() == (None, None)
+
+
 def test_wrong_ways_to_make_one(tmp_path):
     with pytest.raises(FileNotFoundError):
         Transform(tmp_path / "missing.lua")
