@@ -59,13 +59,14 @@ class Borrower:
 
     def arrow(self, x: Any) -> None:
         self._note_arrow(x)
-        if hasattr(x, "__arrow_c_array__"):
-            schema, array = x.__arrow_c_array__()
-            schema_address = _capsules.address(schema, b"arrow_schema")
-            self._state.ask("add_arrow", schema_address, _capsules.address(array, b"arrow_array"))
-        else:
-            stream = x.__arrow_c_stream__()
-            self._state.ask("add_arrow", _capsules.address(stream, b"arrow_array_stream"))
+        try:
+            if hasattr(x, "__arrow_c_array__"):
+                capsules, names = x.__arrow_c_array__(), [b"arrow_schema", b"arrow_array"]
+            else:
+                capsules, names = [x.__arrow_c_stream__()], [b"arrow_array_stream"]
+        except (TypeError, ValueError) as error:  # pandas converts its columns here
+            raise RefusalError("; ".join(map(str, error.args))) from None
+        self._state.ask("add_arrow", *map(_capsules.address, capsules, names))
 
     def _note_arrow(self, x: Any) -> None:
         pa = sys.modules.get("pyarrow")
@@ -131,10 +132,20 @@ class Borrower:
     def _sequences(self, rows: list[Any]) -> None:
         try:
             offsets = np.cumsum([0, *map(len, rows)])
-            # An empty row often has NumPy's default dtype, which must not promote the others.
-            values = np.concatenate([row for row in rows if len(row)] or rows[:1])
+            # An empty row often has NumPy's default dtype, which must not count.
+            filled = [row for row in rows if len(row)] or rows[:1]
+            values = np.concatenate(filled)
         except (TypeError, ValueError) as error:
             raise RefusalError(f"its rows cannot be joined: {error}") from None
+        # Joining drops masks, and would round large integers that meet floats.
+        for position, row in enumerate(rows):
+            if type(row) is not np.ndarray and np.ma.is_masked(row):
+                raise RefusalError(f"row {position} has masked elements; fill or drop them")
+            if len(row) and row.dtype.kind in "iu" and values.dtype.kind in "fc":
+                raise RefusalError(
+                    f"row {position} is {row.dtype}, but the others would make it {values.dtype}; "
+                    f"give them all one dtype"
+                )
         if values.dtype.kind in "OSTU":
             raise UnsupportedError("its rows must be arrays of numbers; pass deeper lists as Arrow")
         self.numpy(values)

@@ -84,6 +84,18 @@ def test_every_form_of_table():
         assert same("arrow")(table).to_pydict() == {"a": [2, 3], "b": ["y", "z"]}
 
 
+def test_pandas_goes_through_arrow():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": ["x", "y", "z"]})
+    assert same("arrow")(frame[1:]).to_pydict() == {"a": [2, 3], "b": ["y", "z"]}
+    assert lua("return x.b:to_table()")(frame.set_index("b")) == ["x", "y", "z"]
+    assert listed(frame["a"][::-1]) == [3, 2, 1]
+    with pytest.raises(ValueError, match='argument 1: column "c": row 0 is null'):
+        same()(frame.assign(c=np.nan))
+    with pytest.raises(ValueError, match=r"^argument 2: Could not convert .* column c"):
+        same()(0, frame.assign(c=[1, "a", 2]))
+
+
 def test_a_table_without_chunks_has_its_columns():
     words = pa.dictionary(pa.int8(), pa.string())
     schema = pa.schema({"a": pa.list_(pa.float32()), "b": words, "c": pa.bool_()})
