@@ -1,15 +1,16 @@
 """PyTorch modules over the core's ops."""
 
 import math
+import re
 from typing import Any
 
 import torch
 
-from tensorops import Transform
+from tensorops import LuaError, Transform
 
 __all__ = ["TreeConv"]
 
-_on_forest = Transform(
+_script = Transform(
     source="""
     local T = require("tensorops")
     return function(parents, method, ...)
@@ -19,6 +20,14 @@ _on_forest = Transform(
     """,
     output="torch",
 )
+
+
+def _on_forest(*arguments: object) -> Any:
+    try:
+        return _script(*arguments)
+    except LuaError as error:
+        # The line is one of our script's, which would tell the caller nothing.
+        raise ValueError(re.sub(r"^source:\d+: \w+", "TreeConv", str(error))) from None
 
 
 class _Convolve(torch.autograd.Function):

@@ -5,7 +5,6 @@ import random
 import pytest
 import torch
 
-from tensorops import LuaError
 from tensorops.torch import TreeConv
 
 PARENTS = [-1, 0, 0, 0, 1, -1]
@@ -135,7 +134,7 @@ def test_is_copied_and_pickled_with_its_options(device):
 
 def test_refuses_a_cycle(device):
     conv = TreeConv(1, 1, device=device)
-    with pytest.raises(LuaError, match="cycle"):
+    with pytest.raises(ValueError, match=r"^TreeConv: node \d is its own ancestor"):
         conv(torch.ones(2, 1, device=device), torch.tensor([1, 0], device=device))
 
 
