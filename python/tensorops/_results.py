@@ -96,7 +96,7 @@ class _NumpyResults(Results):
         return _object_array(super()._strings())
 
     def _ragged(self) -> Any:
-        levels, rows = self._next(), self.read()
+        levels, rows = self.read(), self.read()
         for _ in range(levels):
             rows = _object_array(
                 [rows[start:stop] for start, stop in pairwise(self.read().tolist())]
@@ -139,8 +139,11 @@ class _TorchResults(Results):
         return parts
 
     def _ragged(self) -> Any:
-        values, offsets = self._parts(1 + self._next())
-        return self._torch.nested.nested_tensor_from_jagged(values, offsets.long())
+        longest, values, offsets = self._parts(3)
+        # Unless it is told the longest, PyTorch pads each sequence to the length of them all.
+        return self._torch.nested.nested_tensor_from_jagged(
+            values, offsets.long(), max_seqlen=longest
+        )
 
     def _csr(self) -> Any:
         shape, values, (crows, cols) = self._parts(3)

@@ -81,6 +81,13 @@ def test_jagged_tensors_share_their_values(device):
     assert [row.tolist() for row in back.unbind()] == listed(x)
 
 
+@pytest.mark.parametrize(("lengths", "longest"), [([1, 3, 2], 3), ([0, 0], 0)])
+def test_a_jagged_result_pads_to_its_longest_sequence(lengths, longest, device):
+    values = torch.ones(sum(lengths), device=device)
+    jagged = lua("return T.ragged.from_lengths(x, y)", "torch")(values, lengths)
+    assert jagged.to_padded_tensor(0).shape == (len(lengths), longest)
+
+
 def test_jagged_tensors_with_gaps(device):
     values, offsets = torch.arange(7, device=device), torch.tensor([1, 3, 6], device=device)
     lengths = torch.tensor([1, 2], device=device)

@@ -82,7 +82,12 @@ function WRITERS.Ragged(r)
   elseif output == "torch" and r.levels > 1 then
     refuse("has %d levels, but a jagged tensor has one; pad it, or return its parts", r.levels)
   end
-  emit("r", r.levels)
+  emit("r")
+  if output == "torch" then
+    write(#r > 0 and r:lengths():max() or 0)
+  else
+    write(r.levels)
+  end
   write(r.values)
   for level = r.levels - 1, 0, -1 do
     write(r:offsets(level))
