@@ -62,14 +62,12 @@ template <typename Unit>
 __device__ void copy_units(Unit *dst, const Unit *src, int count)
 {
     vector_of<Unit> units;
+    if (count == units.size)
+        return store_vector(dst, load_unaligned(src));
 #pragma unroll
     for (int i = 0; i < units.size; i++) {
         if (i < count)
             units.at[i] = src[i];
-    }
-    if (count == units.size) {
-        store_pack(dst, units);
-        return;
     }
 #pragma unroll
     for (int i = 0; i < units.size; i++) {
@@ -78,15 +76,13 @@ __device__ void copy_units(Unit *dst, const Unit *src, int count)
     }
 }
 
-/* A thread has a window of one vector's length. It writes each aligned vector of the destination
- * that begins there, and the unaligned head of each run that begins there. */
+/* A window has one vector's length. This writes each aligned vector of the destination that
+ * begins there, and the unaligned head of each run that begins there. */
 template <typename Unit>
-__global__ void __launch_bounds__(THREADS)
-    unaligned_kernel(const __grid_constant__ block_table table)
+__device__ void copy_window(const block_table &table, const placed_block *blocks, int64_t position)
 {
     constexpr int N = vector_of<Unit>::size;
-    const placed_block *blocks = table.open(), *found[1];
-    int64_t position = thread_index() * N;
+    const placed_block *found[1];
     int window = (int)least(table.rows * table.packed_units.divisor - position, N);
     if (position >= table.rows * table.packed_units.divisor)
         return;
@@ -108,6 +104,36 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
+/* A warp's windows follow each other. Where they lie inside one run, they need only one search. */
+template <typename Unit>
+__global__ void __launch_bounds__(THREADS)
+    unaligned_kernel(const __grid_constant__ block_table table, int windows_each)
+{
+    constexpr int N = vector_of<Unit>::size, STEP = WARP * N;
+    const placed_block *blocks = table.open(), *found[1];
+    int64_t first = thread_index() / WARP * windows_each * STEP;
+    int own = threadIdx.x % WARP * N;
+    if (windows_each == VECTORS_PER_THREAD && first < table.rows * table.packed_units.divisor) {
+        auto [row, column] = table.packed_units(first);
+        table.find(blocks, {column}, found);
+        run<Unit> here = run_at<Unit>(table, found[0], row, column);
+        if (!here.is_whole && here.left >= VECTORS_PER_THREAD * STEP + N) {
+            own += units_to_boundary(here.dst);
+            uint4 vectors[VECTORS_PER_THREAD];
+#pragma unroll
+            for (int k = 0; k < VECTORS_PER_THREAD; k++)
+                vectors[k] = load_unaligned(here.src + own + k * STEP);
+#pragma unroll
+            for (int k = 0; k < VECTORS_PER_THREAD; k++)
+                store_vector(here.dst + own + k * STEP, vectors[k]);
+            return;
+        }
+    }
+#pragma unroll 1
+    for (int k = 0; k < windows_each; k++)
+        copy_window<Unit>(table, blocks, first + own + k * STEP);
+}
+
 /* Returns the width of the packed rows. */
 int64_t place_blocks(const copy_blocks_job &job, int unit_bytes, placed_block *placed)
 {
@@ -124,13 +150,15 @@ int64_t place_blocks(const copy_blocks_job &job, int unit_bytes, placed_block *p
 tops_status copy_directly(processor *on, const block_table &table, int unit_bytes, tops_error *err)
 {
     int64_t vectors = divide_up(table.rows * table.packed_units.divisor * unit_bytes, VECTOR_BYTES);
+    bool has_long_runs = vectors / table.rows / table.count >= 2 * WARP * VECTORS_PER_THREAD;
+    int windows_each = has_long_runs ? VECTORS_PER_THREAD : 1;
     return with_unit(unit_bytes, [&](auto unit) {
         if constexpr (sizeof unit == VECTOR_BYTES)
             return launch(on, err, aligned_kernel,
                           {divide_up(vectors, THREADS * VECTORS_PER_THREAD)}, table);
         else
-            return launch(on, err, unaligned_kernel<decltype(unit)>, {divide_up(vectors, THREADS)},
-                          table);
+            return launch(on, err, unaligned_kernel<decltype(unit)>,
+                          {divide_up(vectors, THREADS * windows_each)}, table, windows_each);
     });
 }
 
@@ -168,6 +196,8 @@ tops_status cuda_copy_blocks(processor *on, const copy_blocks_job &job, tops_err
                                  cudaMemcpyHostToDevice, state_of(on).stream));
         table.many = many.data();
     }
-    return blocks_suit_staging(table, unit_bytes) ? stage_blocks(on, table, unit_bytes, err)
-                                                  : copy_directly(on, table, unit_bytes, err);
+    if (blocks_suit_staging(table, unit_bytes))
+        return stage_blocks(on, table, unit_bytes, err);
+    return blocks_suit_tiling(table, unit_bytes) ? tile_blocks(on, table, unit_bytes, err)
+                                                 : copy_directly(on, table, unit_bytes, err);
 }

@@ -1,7 +1,7 @@
 /* The blocks of a copy_blocks job, as its kernels see them. */
 #pragma once
 
-#include "cuda/vectors.cuh"
+#include "cuda/splice.cuh"
 
 /* `packed` is where the block would start if the blocks left no gaps. All count units. */
 struct placed_block {
@@ -53,3 +53,7 @@ struct block_table {
 /* Whether staging suits the job: short rows that the blocks cover, in units under a vector. */
 bool blocks_suit_staging(const block_table &table, int unit_bytes);
 tops_status stage_blocks(processor *on, const block_table &table, int unit_bytes, tops_error *err);
+
+/* Whether tiling suits it: long rows of narrow blocks. */
+bool blocks_suit_tiling(const block_table &table, int unit_bytes);
+tops_status tile_blocks(processor *on, const block_table &table, int unit_bytes, tops_error *err);

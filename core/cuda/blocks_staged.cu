@@ -106,11 +106,7 @@ __device__ void start_loading(char *staged, const Unit *from)
         __pipeline_memcpy_async(staged, from, VECTOR_BYTES);
         return;
     }
-    vector_of<Unit> units;
-#pragma unroll
-    for (int i = 0; i < units.size; i++)
-        units.at[i] = from[i];
-    store_pack(staged, units);
+    store_pack(staged, load_unaligned(from));
 }
 
 /* `places` holds each unit's byte in the tile, two to a word. */

@@ -6,6 +6,7 @@ namespace
 
 template <typename Unit>
 struct constant_source : plain_source<constant_source<Unit>> {
+    static constexpr bool CAN_SPLICE = false;
     Unit value;
 
     __device__ int seek(int64_t) const
@@ -24,6 +25,7 @@ struct constant_source : plain_source<constant_source<Unit>> {
 /* The output as rows of equal width, each of which `find(row)` gives the address of. */
 template <typename Unit, typename Find>
 struct row_source : plain_source<row_source<Unit, Find>> {
+    static constexpr bool CAN_SPLICE = true;
     divider width;
     Find find;
 
@@ -50,6 +52,18 @@ struct row_source : plain_source<row_source<Unit, Find>> {
             }
             units[i] = at.from[i];
         }
+    }
+
+    __device__ bool splices() const
+    {
+        return width.divisor >= vector_of<Unit>::size;
+    }
+
+    __device__ uint4 splice(cursor at) const
+    {
+        byte_mask own = bytes_before<Unit>(at.row_end);
+        const Unit *next = own == ALL_BYTES ? nullptr : find(at.row + 1) - at.row_end;
+        return splice_runs(at.from, own, next, ALL_BYTES & ~own);
     }
 };
 

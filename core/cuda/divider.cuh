@@ -32,7 +32,9 @@ struct small_divider {
     int divisor;
     unsigned reciprocal;
 
-    explicit small_divider(int by) : divisor(by), reciprocal(INT32_MAX / (unsigned)by + 1)
+    small_divider() = default;
+    __host__ __device__ explicit small_divider(int by)
+        : divisor(by), reciprocal(INT32_MAX / (unsigned)by + 1)
     {
     }
 

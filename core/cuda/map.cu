@@ -11,7 +11,7 @@ namespace
 using cuda::std::complex;
 
 /* How many blocks should fit a multiprocessor, which caps the registers. */
-constexpr int RESIDENT = 4;
+constexpr int RESIDENT = 1024 / MAP_THREADS;
 
 enum class family { ARITHMETIC, TESTS, DIVISIONS, FUNCTIONS };
 
@@ -106,7 +106,8 @@ __device__ void note_undefined(const mapping &job, int64_t position, const pack<
 }
 
 template <typename T, family of>
-__global__ void __launch_bounds__(THREADS, RESIDENT) map_kernel(const __grid_constant__ mapping job)
+__global__ void __launch_bounds__(MAP_THREADS, RESIDENT)
+    map_kernel(const __grid_constant__ mapping job)
 {
     constexpr int N = vector_of<T>::size;
     using Result = std::conditional_t<of == family::TESTS, uint8_t, T>;
@@ -121,7 +122,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT) map_kernel(const __grid_con
 }
 
 template <typename Unit>
-__global__ void __launch_bounds__(THREADS, RESIDENT)
+__global__ void __launch_bounds__(MAP_THREADS, RESIDENT)
     where_kernel(const __grid_constant__ mapping job)
 {
     constexpr int N = vector_of<Unit>::size;
@@ -172,7 +173,8 @@ tops_status cuda_map(processor *on, const map_job &job, tops_error *err)
             auto kernel =
                 job.op == TOPS_WHERE ? where_kernel<bits_of<sizeof(T)>> : kernel_for<T>(job.op);
             return launch(on, err, kernel,
-                          {divide_up(job.count, map_share<vector_of<T>::size>::TILE)}, plan);
+                          {divide_up(job.count, map_share<vector_of<T>::size>::TILE), MAP_THREADS},
+                          plan);
         });
     });
 }

@@ -5,7 +5,8 @@
 
 #include <type_traits>
 
-constexpr int MAP_DEPTH = 4;
+/* Blocks are small: the memory is fastest when each takes about 4 KiB of an input. */
+constexpr int MAP_THREADS = 64, MAP_DEPTH = 4;
 
 /* A map_input, with what the host can work out once. */
 struct map_source {
@@ -50,18 +51,10 @@ using bits_of = std::conditional_t<
         bytes == 2, uint16_t,
         std::conditional_t<bytes == 4, uint32_t, std::conditional_t<bytes == 8, uint64_t, uint4>>>>;
 
-template <typename To, typename From>
-__device__ To with_bits_of(const From &from)
-{
-    To to;
-    memcpy(&to, &from, sizeof to);
-    return to;
-}
-
 /* A thread's share of the result: up to MAP_DEPTH vectors of N elements. */
 template <int N>
 struct map_share {
-    static constexpr int STEP = THREADS * N, TILE = MAP_DEPTH * STEP;
+    static constexpr int STEP = MAP_THREADS * N, TILE = MAP_DEPTH * STEP;
     int64_t count, first;
     int left; /* the elements from `first` to the end of the block's tile */
     bool is_whole_tile;
@@ -150,11 +143,11 @@ class map_stream
         gathers_ = !is_flat && source.form != map_source::CONSTANT;
 #pragma unroll
         for (int k = 0; k < MAP_DEPTH; k++)
-            ahead_[k] = is_flat ? first[k * THREADS] : with_bits_of<Bits>(source.constant);
+            ahead_[k] = is_flat ? first[k * MAP_THREADS] : with_bits_of<Bits>(source.constant);
         if (source.form == map_source::MISALIGNED && share.is_whole_tile) {
 #pragma unroll
             for (int k = 1; k < MAP_DEPTH; k++)
-                asm volatile("prefetch.global.L2 [%0];" : : "l"(first + k * THREADS));
+                asm volatile("prefetch.global.L2 [%0];" : : "l"(first + k * MAP_THREADS));
         }
     }
 

@@ -33,6 +33,7 @@ struct padded_rows {
     small_divider capped_width;
 
     struct reader {
+        static constexpr bool CAN_SPLICE = true;
         const padded_rows &source;
         const cached_row<Unit> *rows;
         int64_t tile_start;
@@ -54,14 +55,57 @@ struct padded_rows {
             }
         }
 
+        /* The rows of the first and the last of N units, which are the same or neighbours. */
+        template <int N>
+        __device__ int2 rows_at(int position) const
+        {
+            int column = first_column + position, row = source.capped_width(column);
+            return {row, row + (N > 1 && column + N > (row + 1) * source.capped_width.divisor)};
+        }
+
         template <int N>
         __device__ void read(int position, Unit (&units)[N]) const
         {
             source.fill(tile_start + position, units);
-            int column = first_column + position, row = source.capped_width(column);
+            auto [row, last] = rows_at<N>(position);
             overlay(row, position, units);
-            if (N > 1 && column + N > (row + 1) * source.capped_width.divisor)
-                overlay(row + 1, position, units);
+            if (last > row)
+                overlay(last, position, units);
+        }
+
+        __device__ bool splices() const
+        {
+            return true;
+        }
+
+        /* Where a vector would start in a row's steps, and which of its bytes they hold. */
+        __device__ const Unit *locate(int row, int position, byte_mask &own) const
+        {
+            auto real = load_pack<cached_row<Unit>>(rows + row);
+            own = bytes_before<Unit>(real.begin + real.count - position) &
+                  ~bytes_before<Unit>(real.begin - position);
+            return real.from + position;
+        }
+
+        __device__ uint4 splice(int position) const
+        {
+            uint4 vector = {};
+            if (source.job.fill) {
+                vector_of<Unit> padding;
+                source.fill(tile_start + position, padding.at);
+                vector = with_bits_of<uint4>(padding);
+            }
+            auto [row, last] = rows_at<vector_of<Unit>::size>(position);
+            byte_mask of_first, of_last = 0;
+            const Unit *first = locate(row, position, of_first);
+            const Unit *second = last > row ? locate(last, position, of_last) : nullptr;
+            if ((of_first | of_last) == 0)
+                return vector;
+            constexpr unsigned ONES = 0x01010101;
+            return blend(vector,
+                         source.job.src ? splice_runs(first, of_first, second, of_last)
+                                        : uint4{ONES, ONES, ONES, ONES},
+                         of_first | of_last);
         }
     };
 

@@ -56,7 +56,8 @@ void *memory_pool::allocate(int64_t bytes)
         return_to_cuda(capacity_ / WAITING_PART);
     for (int attempt = 0; attempt < 2; attempt++) {
         void *memory;
-        if (cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_) == cudaSuccess)
+        /* Kernels may read the whole of a word that holds the last byte. */
+        if (cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) == cudaSuccess)
             return memory;
         return_to_cuda(0);
         (void)cudaStreamSynchronize(stream_);

@@ -4,10 +4,12 @@
  * A source says where the units come from. Its with_tile(first, end, use) passes `use` a reader for
  * that range of the output, which has two steps so that the loads of several vectors overlap:
  *     cursor = reader.seek(position)  an int, which counts from `first`
- *     reader.read(cursor, units)      fills an array of units from there on */
+ *     reader.read(cursor, units)      fills an array of units from there on
+ * A reader that CAN_SPLICE units under a word gives whole vectors faster where it `splices()`:
+ *     reader.splice(cursor) */
 #pragma once
 
-#include "cuda/vectors.cuh"
+#include "cuda/splice.cuh"
 
 constexpr int VECTORS_PER_THREAD = 4, TILE_VECTORS = THREADS * VECTORS_PER_THREAD;
 
@@ -36,6 +38,7 @@ struct tiling {
 template <typename Source>
 struct plain_source {
     struct reader {
+        static constexpr bool CAN_SPLICE = Source::CAN_SPLICE;
         const Source &source;
         int64_t tile_start;
 
@@ -49,6 +52,17 @@ struct plain_source {
         {
             source.read(at, units);
         }
+
+        __device__ bool splices() const
+        {
+            return source.splices();
+        }
+
+        template <typename Cursor>
+        __device__ uint4 splice(Cursor at) const
+        {
+            return source.splice(at);
+        }
     };
 
     template <typename Use>
@@ -58,12 +72,11 @@ struct plain_source {
     }
 };
 
-template <int threads, typename Unit, typename Reader>
-__device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
+/* Stores make(cursor) for each vector of the tile. */
+template <int threads, int BATCH, typename Unit, typename Reader, typename Make>
+__device__ void store_tile(const tiling<Unit> &out, const Reader &reader, Make make)
 {
-    /* Narrow units take a register each until they are packed, so fewer go at once. */
-    constexpr int N = tiling<Unit>::N, BATCH = sizeof(Unit) < 4 ? sizeof(Unit) : 4;
-    constexpr int SHARE = TILE_VECTORS / threads;
+    constexpr int N = tiling<Unit>::N, SHARE = TILE_VECTORS / threads;
     int64_t tile_first = (int64_t)blockIdx.x * TILE_VECTORS;
     int last = (int)least(out.vectors - tile_first, TILE_VECTORS) - 1;
     Unit *dst = out.dst + out.head + tile_first * N;
@@ -72,13 +85,13 @@ __device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
 #pragma unroll 1
     for (int done = 0; done < SHARE && first <= last; done += BATCH) {
         decltype(reader.seek(0)) cursors[BATCH];
-        vector_of<Unit> vectors[BATCH];
+        decltype(make(cursors[0])) vectors[BATCH];
 #pragma unroll
         for (int k = 0; k < BATCH; k++)
             cursors[k] = reader.seek(skipped + min(first + k * WARP, last) * N);
 #pragma unroll
         for (int k = 0; k < BATCH; k++)
-            reader.read(cursors[k], vectors[k].at);
+            vectors[k] = make(cursors[k]);
 #pragma unroll
         for (int k = 0; k < BATCH; k++) {
             if (first + k * WARP <= last)
@@ -86,6 +99,21 @@ __device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
         }
         first += BATCH * WARP;
     }
+}
+
+template <int threads, typename Unit, typename Reader>
+__device__ void produce_vectors(const tiling<Unit> &out, const Reader &reader)
+{
+    if constexpr (is_under_word<Unit> && Reader::CAN_SPLICE) {
+        if (reader.splices())
+            return store_tile<threads, 2>(out, reader, [&](auto at) { return reader.splice(at); });
+    }
+    /* Narrow units take a register each until they are packed, so fewer go at once. */
+    store_tile<threads, is_under_word<Unit> ? sizeof(Unit) : 4>(out, reader, [&](auto at) {
+        vector_of<Unit> units;
+        reader.read(at, units.at);
+        return units;
+    });
 }
 
 template <typename Unit, typename Reader>

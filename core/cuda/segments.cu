@@ -1,8 +1,8 @@
 /* copy_segments and expand_offsets: outputs whose every unit must first find its segment.
  *
- * A small kernel finds the segment in which each tile starts. A tile then marks, in shared memory,
- * the units at which segments start. So a unit finds its segment by counting bits, and with it one
- * number, the origin, from which `Units` makes the unit. */
+ * A small kernel finds the segment in which each tile starts, unless they are few. A tile then
+ * marks, in shared memory, the units at which segments start. So a unit finds its segment by
+ * counting bits, and with it one number, the origin, from which `Units` makes the unit. */
 #include "cuda/loads.cuh"
 #include "cuda/produce.cuh"
 #include "cuda/search.cuh"
@@ -38,6 +38,7 @@ __device__ marked_cursor count_starts(const start_word *words, int position)
 
 template <typename Units>
 struct marked_reader {
+    static constexpr bool CAN_SPLICE = Units::ARE_COPIED;
     const Units &units;
     const start_word *words;
     const int64_t *origins;
@@ -57,6 +58,40 @@ struct marked_reader {
             at.segment += at.later_starts >> i & 1;
         }
     }
+
+    __device__ bool splices() const
+    {
+        return units.has_long_runs;
+    }
+
+    /* A run ends with its segment or, where the steps lie apart, with its step. */
+    __device__ uint4 splice(marked_cursor at) const
+    {
+        using Unit = typename Units::unit;
+        constexpr int N = vector_of<Unit>::size;
+        const int64_t position = tile_start + at.position;
+        unsigned ends = at.later_starts | units.step_end(position) | ~0u << (N - 1);
+        int begin = 0;
+        /* Past the vector's end, runs are empty. */
+        auto next_run = [&](byte_mask &own) {
+            const Unit *from = units.address(origins[at.segment], position + begin) - begin;
+            int end = __ffs(ends);
+            own = bytes_before<Unit>(end) & ~bytes_before<Unit>(begin);
+            at.segment += end < N && at.later_starts >> (end - 1) & 1;
+            ends &= ends - 1;
+            begin = end;
+            return from;
+        };
+        byte_mask of_first, own;
+        const Unit *first = next_run(of_first), *from = next_run(own);
+        uint4 vector = splice_runs(first, of_first, from, own);
+#pragma unroll 1
+        while (begin < N) {
+            from = next_run(own);
+            vector = blend(vector, load_bytes(from, own), own);
+        }
+        return vector;
+    }
 };
 
 /* Kept out of line, since it is rare and would be unrolled many times. */
@@ -69,6 +104,7 @@ __device__ __noinline__ int64_t search_bounds(id_array bounds, int64_t first, in
 /* Reads straight from the offsets, for a tile with too many segments to keep. */
 template <typename Units>
 struct searching_reader {
+    static constexpr bool CAN_SPLICE = false;
     const Units &units;
     id_array bounds;
     int64_t first, last, step_units, tile_start;
@@ -115,16 +151,32 @@ __device__ void sum_starts(start_word (&words)[WORDS])
     }
 }
 
+/* The segment that holds a unit, or the last unit if it is past that. A whole team calls it. */
+__device__ int64_t find_segment(const segments &of, divider step, int64_t position)
+{
+    int64_t wanted = least(step(position).quotient, of.total - 1);
+    return team_search(0, of.count - 1,
+                       [&](int64_t segment) { return id_at(of.bounds, segment + 1) <= wanted; });
+}
+
 template <typename Unit, typename Units>
 struct segmented_source {
     /* A tile with its edges, and a word to spare. */
     static constexpr int WORDS = (TILE_VECTORS * vector_of<Unit>::size / WARP / WARP + 1) * WARP;
 
     Units units;
-    id_array bounds;
-    int64_t step_units;
-    const int64_t *tile_segments;
+    segments of;
+    divider step;
+    const int64_t *tile_segments; /* NULL where each tile finds its own */
     int room;
+
+    __device__ longlong2 segments_of_tile(int64_t start, int64_t end) const
+    {
+        if (tile_segments)
+            return {tile_segments[blockIdx.x], tile_segments[blockIdx.x + 1]};
+        int64_t found = find_segment(of, step, threadIdx.x / TEAM % 2 ? end : start);
+        return {__shfl_sync(ALL_LANES, found, 0), __shfl_sync(ALL_LANES, found, TEAM)};
+    }
 
     /* Calls visit(place in the tile, segment, its bounds) for each segment with units there. */
     template <typename Visit>
@@ -134,9 +186,9 @@ struct segmented_source {
 #pragma unroll 1
         for (int i = threadIdx.x; i < count; i += Units::threads) {
             int64_t steps[2];
-            load_ids(ids_from(bounds, first), {i, i + 1}, steps);
-            if (steps[0] != steps[1] && steps[0] * step_units < end)
-                visit(i == 0 ? 0 : (int)(steps[0] * step_units - start), first + i, steps);
+            load_ids(ids_from(of.bounds, first), {i, i + 1}, steps);
+            if (steps[0] != steps[1] && steps[0] * step.divisor < end)
+                visit(i == 0 ? 0 : (int)(steps[0] * step.divisor - start), first + i, steps);
         }
     }
 
@@ -145,7 +197,8 @@ struct segmented_source {
     {
         __shared__ start_word words[WORDS];
         extern __shared__ int64_t origins[];
-        int64_t first = tile_segments[blockIdx.x], last = tile_segments[blockIdx.x + 1];
+        const longlong2 range = segments_of_tile(start, end);
+        const int64_t first = range.x, last = range.y;
         int count = last - first < MOST_SEGMENTS ? (int)(last - first) + 1 : 0;
         for (int i = threadIdx.x; i < WORDS; i += Units::threads)
             words[i].bits = 0;
@@ -159,7 +212,7 @@ struct segmented_source {
             sum_starts(words);
         __syncthreads();
         if (count == 0 || words[WORDS - 1].before >= room) {
-            use(searching_reader<Units>{units, bounds, first, last, step_units, start});
+            use(searching_reader<Units>{units, of.bounds, first, last, step.divisor, start});
             return;
         }
         visit_segments(first, count, start, end,
@@ -177,10 +230,7 @@ tops_status find_tile_segments(processor *on, tiling<Unit> out, segments of, div
                                int64_t *found, tops_error *err)
 {
     return search_each(on, out.tiles + 1, found, err, [=] __device__(int64_t tile) {
-        int64_t first_step = step(least(out.start(tile), out.count - 1)).quotient;
-        return team_search(0, of.count - 1, [&](int64_t segment) {
-            return id_at(of.bounds, segment + 1) <= first_step;
-        });
+        return find_segment(of, step, out.start(tile));
     });
 }
 
@@ -192,21 +242,34 @@ tops_status produce_segments(processor *on, void *dst, segments of, int64_t step
     if (out.count == 0)
         return TOPS_OK;
     scratch<int64_t> tile_segments(on);
-    TRY(tile_segments.allocate(out.tiles + 1, err));
-    TRY(find_tile_segments(on, out, of, divider(step_units), tile_segments.data(), err));
+    divider step(step_units);
+    if (out.tiles > state_of(on).resident_blocks / 2) {
+        TRY(tile_segments.allocate(out.tiles + 1, err));
+        TRY(find_tile_segments(on, out, of, step, tile_segments.data(), err));
+    }
     int room = of.count / out.tiles < USUAL_ORIGINS / 2 ? USUAL_ORIGINS : MOST_ORIGINS;
     return produce<Units::threads>(
-        on, out,
-        segmented_source<Unit, Units>{units, of.bounds, step_units, tile_segments.data(), room},
-        err, room * (int)sizeof(int64_t));
+        on, out, segmented_source<Unit, Units>{units, of, step, tile_segments.data(), room}, err,
+        room * (int)sizeof(int64_t));
 }
 
 template <typename Unit, bool strided>
 struct copied_units {
+    using unit = Unit;
     static constexpr int threads = THREADS;
+    static constexpr bool ARE_COPIED = true;
 
     copy_segments_job job;
     divider step;
+    bool has_long_runs;
+
+    explicit copied_units(const copy_segments_job &of)
+        : job(of), step(units_in<Unit>(job.step_bytes)),
+          has_long_runs(
+              job.step_bytes >= VECTOR_BYTES ||
+              (!strided && job.into.total * job.step_bytes >= job.into.count * VECTOR_BYTES))
+    {
+    }
 
     __device__ int64_t origin(int64_t segment, int64_t begin, int64_t end) const
     {
@@ -214,11 +277,22 @@ struct copied_units {
                step.divisor;
     }
 
-    __device__ Unit at(int64_t origin, int64_t position) const
+    __device__ const Unit *address(int64_t origin, int64_t position) const
     {
         if constexpr (strided)
             origin += step(position).quotient * (job.step_stride - 1) * step.divisor;
-        return static_cast<const Unit *>(job.src)[origin + position];
+        return static_cast<const Unit *>(job.src) + origin + position;
+    }
+
+    __device__ Unit at(int64_t origin, int64_t position) const
+    {
+        return *address(origin, position);
+    }
+
+    /* A bit for the last unit of a step that lies apart from the next, counting from `position`. */
+    __device__ unsigned step_end(int64_t position) const
+    {
+        return strided ? 1u << least(step.divisor - step(position).remainder - 1, WARP - 1) : 0;
     }
 };
 
@@ -226,6 +300,7 @@ template <typename Id>
 struct expanded_ids {
     /* A tile spends its time waiting for its offsets, and with fewer threads more can wait. */
     static constexpr int threads = THREADS / 2;
+    static constexpr bool ARE_COPIED = false;
 
     bool positions;
 
@@ -246,12 +321,11 @@ tops_status cuda_copy_segments(processor *on, const copy_segments_job &job, tops
 {
     return with_unit(common_unit(job.dst, job.src, job.step_bytes), [&](auto unit) {
         using Unit = decltype(unit);
-        divider step(units_in<Unit>(job.step_bytes));
         auto copy = [&](auto units) {
-            return produce_segments<Unit>(on, job.dst, job.into, step.divisor, units, err);
+            return produce_segments<Unit>(on, job.dst, job.into, units.step.divisor, units, err);
         };
-        return job.step_stride == 1 ? copy(copied_units<Unit, false>{job, step})
-                                    : copy(copied_units<Unit, true>{job, step});
+        return job.step_stride == 1 ? copy(copied_units<Unit, false>(job))
+                                    : copy(copied_units<Unit, true>(job));
     });
 }
 

@@ -16,15 +16,22 @@ struct alignas(sizeof(T) * N) pack {
 template <typename Unit>
 using vector_of = pack<Unit, VECTOR_BYTES / sizeof(Unit)>;
 
+/* For values in registers: from memory, it would load a byte at a time. */
+template <typename To, typename From>
+__device__ To with_bits_of(const From &from)
+{
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
 /* Going through a built-in type keeps the compiler from moving a narrow unit at a time. */
 template <typename Pack>
 __device__ Pack load_pack(const void *from)
 {
     if constexpr (sizeof(Pack) == VECTOR_BYTES) {
         uint4 bits = *static_cast<const uint4 *>(from);
-        Pack loaded;
-        memcpy(&loaded, &bits, sizeof bits);
-        return loaded;
+        return with_bits_of<Pack>(bits);
     } else {
         return *static_cast<const Pack *>(from);
     }
@@ -34,9 +41,7 @@ template <typename Pack>
 __device__ void store_pack(void *to, const Pack &stored)
 {
     if constexpr (sizeof(Pack) == VECTOR_BYTES) {
-        uint4 bits;
-        memcpy(&bits, &stored, sizeof bits);
-        *static_cast<uint4 *>(to) = bits;
+        *static_cast<uint4 *>(to) = with_bits_of<uint4>(stored);
     } else {
         *static_cast<Pack *>(to) = stored;
     }
@@ -46,9 +51,7 @@ __device__ void store_pack(void *to, const Pack &stored)
 template <typename Vector>
 __device__ void store_vector(void *to, const Vector &stored)
 {
-    uint4 bits;
-    memcpy(&bits, &stored, sizeof bits);
-    __stwb(static_cast<uint4 *>(to), bits);
+    __stwb(static_cast<uint4 *>(to), with_bits_of<uint4>(stored));
 }
 
 /* The widest unit that divides all the addresses and sizes. */

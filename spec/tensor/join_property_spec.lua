@@ -25,6 +25,7 @@ local function cases()
     { name = "wide odd rows", rows = 19, sizes = { 2049, 1, 0, 4099 } },
     { name = "wide aligned rows", rows = 19, sizes = { 4096, 16, 2064 } },
     { name = "65 parts", rows = 101, sizes = random:integers(65, 0, 20) },
+    { name = "long rows of narrow parts", rows = 263, sizes = random:integers(330, 0, 9) },
     { name = "150 aligned parts", rows = 17, sizes = multiples(150, 16, 4) },
     {
       name = "one part among empty ones",
