@@ -4,6 +4,7 @@
 typedef struct {
     int from, to;
     const offsets *o; /* NULL where each place along the earlier axes is a segment */
+    int64_t longest;  /* none of its segments is longer */
 } fold_layout;
 
 static fold_terms terms_of(const tops_tensor *x, fold_layout layout)
@@ -13,15 +14,26 @@ static fold_terms terms_of(const tops_tensor *x, fold_layout layout)
                         .width = shape_product(&x->shape, layout.to, x->shape.ndim) *
                                  dtype_components(x->dtype)};
     if (layout.o) {
-        int64_t longest = layout.o->longest;
         terms.of = offsets_segments(layout.o);
-        terms.longest = longest == NONE ? layout.o->total : longest;
+        terms.longest = layout.longest;
     } else {
         terms.of.count = shape_product(&x->shape, 0, layout.from);
         terms.of.total = shape_product(&x->shape, 0, layout.to);
         terms.longest = shape_product(&x->shape, layout.from, layout.to);
     }
     return terms;
+}
+
+/* The longest segment settles how a GPU shares out the work. But where there are millions, of a few
+ * numbers each, finding it would cost as much as the fold. */
+static tops_status layout_of_segments(const tops_tensor *x, const offsets *o, fold_layout *layout,
+                                      tops_error *err)
+{
+    enum { MANY_SEGMENTS = 1 << 20, FEW_STEPS = 8 };
+    *layout = (fold_layout){0, 1, o, o->total};
+    if (x->shape.ndim == 1 && o->count > MANY_SEGMENTS && o->total < FEW_STEPS * o->count)
+        return TOPS_OK;
+    return offsets_longest(o, &layout->longest, err);
 }
 
 static tops_status refuse_complex(const tops_tensor *x, tops_error *err)
@@ -146,7 +158,9 @@ tops_status fold_segments(const tops_tensor *x, const offsets *o, tops_reduction
         TRY(refuse_empty_segments(o, x->dtype, err));
     tops_shape shape = x->shape;
     shape.sizes[0] = o->count;
-    return fold(x, (fold_layout){0, 1, o}, &shape, op, options, out, err);
+    fold_layout layout;
+    TRY(layout_of_segments(x, o, &layout, err));
+    return fold(x, layout, &shape, op, options, out, err);
 }
 
 tops_status fold_axes(const tops_tensor *x, int from, int to, tops_reduction op, tops_tensor **out,
@@ -158,7 +172,7 @@ tops_status fold_axes(const tops_tensor *x, int from, int to, tops_reduction op,
                 axis, shape_phrase(&x->shape).text);
     tops_shape shape;
     TRY(shape_splice(&x->shape, from, to, &(tops_shape){0}, &shape, err));
-    return fold(x, (fold_layout){from, to, NULL}, &shape, op, (fold_options){0}, out, err);
+    return fold(x, (fold_layout){from, to, NULL, 0}, &shape, op, (fold_options){0}, out, err);
 }
 
 static tops_status scan(const tops_tensor *x, fold_layout layout, tops_scan op, tops_tensor **out,
@@ -178,11 +192,13 @@ static tops_status scan(const tops_tensor *x, fold_layout layout, tops_scan op, 
 tops_status scan_segments(const tops_tensor *x, const offsets *o, tops_scan op, tops_tensor **out,
                           tops_error *err)
 {
-    return scan(x, (fold_layout){0, 1, o}, op, out, err);
+    fold_layout layout;
+    TRY(layout_of_segments(x, o, &layout, err));
+    return scan(x, layout, op, out, err);
 }
 
 tops_status scan_axis(const tops_tensor *x, int axis, tops_scan op, tops_tensor **out,
                       tops_error *err)
 {
-    return scan(x, (fold_layout){axis, axis + 1, NULL}, op, out, err);
+    return scan(x, (fold_layout){axis, axis + 1, NULL, 0}, op, out, err);
 }

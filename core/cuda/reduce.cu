@@ -1,7 +1,9 @@
 /* reduce_segments. Each stretch folds its pieces, and then the segments that were cut are joined.
  */
 #include "cuda/products.cuh"
+#include "cuda/results.cuh"
 #include "cuda/search.cuh"
+#include "cuda/teams.cuh"
 
 namespace
 {
@@ -24,38 +26,19 @@ struct folding {
      * piece of the one that ends later. The tiers follow the tails. */
     total *heads, *tails;
 
-    template <typename Result>
-    __device__ void copy_bits(int64_t i, const void *from, int64_t position) const
-    {
-        with_stored_type<Result>(job.dst_dtype, [&](auto number) {
-            using T = decltype(number);
-            static_cast<T *>(job.dst)[i] = static_cast<const T *>(from)[position];
-        });
-    }
-
-    __device__ void finish(int64_t segment, int64_t begin, int64_t end, int64_t column,
-                           total sum) const
-    {
-        auto result = fold.result(sum, begin, end);
-        int64_t i = segment * job.terms.width + column;
-        if (begin == end)
-            copy_bits<decltype(result)>(i, &job.empty[column & 1], 0);
-        else if (result != result && end - begin == 1 && keeps_lone_steps(&job))
-            copy_bits<decltype(result)>(i, job.terms.src, begin * job.terms.width + column);
-        else
-            store_number(job.dst, job.dst_dtype, i, result);
-    }
-
     /* Of `begin` and `end`, only one that lies in the stretch need be exact. */
+    template <int N>
     __device__ void deliver(const fold_stretch &part, int64_t segment, int64_t begin, int64_t end,
-                            int64_t column, total sum) const
+                            int64_t column, const total (&sums)[N]) const
     {
-        if (segment == part.open)
-            tails[part.index * job.terms.width + column] = sum;
-        else if (begin < part.start)
-            heads[part.index * job.terms.width + column] = sum;
-        else if (join == joining::TO_RESULT)
-            finish(segment, begin, end, column, sum);
+        if (segment == part.open || begin < part.start) {
+            total *row = (segment == part.open ? tails : heads) + part.index * job.terms.width;
+#pragma unroll
+            for (int i = 0; i < N; i++)
+                row[column + i] = sums[i];
+        } else if (join == joining::TO_RESULT) {
+            store_results(fold, job, segment, begin, end, column, sums);
+        }
     }
 
     __device__ total merge_rows(total sum, const total *tier, int64_t from, int64_t to) const
@@ -91,7 +74,8 @@ struct folding {
         if (join != joining::SO_FAR)
             sum = fold.merge(sum, head);
         if (join == joining::TO_RESULT)
-            finish(segment, begin, fold_bound(&table.path, segment + 1), column, sum);
+            store_result(fold, job, segment, begin, fold_bound(&table.path, segment + 1), column,
+                         sum);
         else
             head = sum;
     }
@@ -104,8 +88,8 @@ __device__ void stage_gathered(const folding<Fold> &f, const fold_stretch &part,
 #pragma unroll 1
     for (int row = 0; row < staged.own_steps(); row += WALK_BATCH) {
         term_batch<typename Fold::real, WALK_BATCH, 1> batch;
-        batch.template gather<THREADS>(f.job, f.bad, 1, part.start + row * THREADS + threadIdx.x,
-                                       staged.own_steps() - row, 0);
+        batch.gather(f.job, f.bad, 1, part.start + row * THREADS + threadIdx.x, THREADS,
+                     staged.own_steps() - row, 0);
         staged.put(batch, row);
     }
 }
@@ -123,7 +107,7 @@ __device__ void fold_lone_piece(const folding<Fold> &f, const fold_stretch &part
                                f.fold.of(batch.at[k][0], part.start + k * THREADS + threadIdx.x));
     sum = team{THREADS}.merged(f.fold, sum);
     if (threadIdx.x == 0)
-        f.deliver(part, part.first, fold_bound(&f.table.path, part.first), part.stop, 0, sum);
+        f.deliver(part, part.first, fold_bound(&f.table.path, part.first), part.stop, 0, {sum});
 }
 
 template <typename Fold, bool GATHERS>
@@ -140,8 +124,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Fold::total) == 4 && 
         stage_gathered(f, part, staged);
     } else {
         term_batch<Real, STAGED_EACH, 1> batch;
-        batch.template load<THREADS>(f.job.terms, 1, part.start + threadIdx.x, staged.own_steps(),
-                                     0);
+        batch.load(f.job.terms, 1, part.start + threadIdx.x, THREADS, staged.own_steps(), 0);
         if (staged.pieces == 1)
             return fold_lone_piece(f, part, batch, staged.own_steps());
         staged.put(batch);
@@ -168,7 +151,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Fold::total) == 4 && 
             }
         }
         f.deliver(part, part.first + own.index, part.start + own.from - own.began_earlier,
-                  part.start + own.to, 0, sum);
+                  part.start + own.to, 0, {sum});
     });
 }
 
@@ -191,9 +174,9 @@ __global__ void __launch_bounds__(WALKERS, sizeof(typename Fold::total) == 4 && 
         int count = (int)least(end - step, WALK_BATCH);
         term_batch<typename Fold::real, WALK_BATCH, N> batch;
         if constexpr (GATHERS)
-            batch.template gather<1>(f.job, f.bad, width, step, count, column);
+            batch.gather(f.job, f.bad, width, step, 1, count, column);
         else
-            batch.template load<1>(f.job.terms, width, step, count, column);
+            batch.load(f.job.terms, width, step, 1, count, column);
 #pragma unroll
         for (int i = 0; i < WALK_BATCH * N; i++)
             if (i / N < count)
@@ -202,15 +185,16 @@ __global__ void __launch_bounds__(WALKERS, sizeof(typename Fold::total) == 4 && 
         step += count;
         if (step < end)
             continue;
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            f.deliver(part, segment, begin, end, column + i, sums[i]);
-            sums[i] = f.fold.start();
-        }
-        if (++segment > part.last)
-            return;
-        begin = end;
-        end = least(fold_bound(&f.table.path, segment + 1), part.stop);
+        /* Empty segments take no turn at loading. */
+        do {
+            f.deliver(part, segment, begin, end, column, sums);
+            if (++segment > part.last)
+                return;
+            for (auto &sum : sums)
+                sum = f.fold.start();
+            begin = end;
+            end = least(fold_bound(&f.table.path, segment + 1), part.stop);
+        } while (begin == end);
     }
 }
 
@@ -221,11 +205,10 @@ tops_status fold_pieces(processor *on, const folding<Fold> &f, tops_error *err)
     int64_t stretches = f.table.path.stretches;
     if (terms.width == 1)
         return launch(on, err, numbers_kernel<Fold, GATHERS>, {stretches}, f);
-    constexpr int N = std::is_same_v<typename Fold::real, float> ? 4 : 1;
-    int pack_bytes = N * (terms.dtype == TOPS_FLOAT32 ? sizeof(float) : sizeof(__half));
-    bool is_packed = terms.width % N == 0 && (uintptr_t)terms.src % pack_bytes == 0;
-    divider packs(is_packed ? terms.width / N : terms.width);
-    auto kernel = is_packed ? rows_kernel<Fold, GATHERS, N> : rows_kernel<Fold, GATHERS, 1>;
+    int columns = columns_a_pack(terms, f.job.dst);
+    divider packs(terms.width / columns);
+    auto kernel = columns > 1 ? rows_kernel<Fold, GATHERS, PACKED_COLUMNS<typename Fold::real>>
+                              : rows_kernel<Fold, GATHERS, 1>;
     return launch(on, err, kernel, {divide_up(stretches * packs.divisor, WALKERS), WALKERS}, f,
                   packs);
 }
@@ -311,21 +294,10 @@ tops_status fold_stretches(processor *on, const reduce_segments_job &job,
                            const stretch_table &table, joining join, scratch<char> &heads,
                            tops_error *err)
 {
-    auto fold_by = [&](auto fold) {
+    return with_fold(job, [&](auto fold) {
         folding<decltype(fold)> f{fold, job, table, join, job.dst && stores_totals(&job),
                                   {},   {},  {}};
         return fold_as(on, f, heads, err);
-    };
-    return with_total_type(job.terms.dtype, [&](auto number) {
-        using Real = decltype(number);
-        if (job.op == TOPS_MIN || job.op == TOPS_MAX)
-            return fold_by(comparing<Real>{seeks_least(job.op)});
-        if (seeks_position(job.op))
-            return fold_by(locating<Real>{seeks_least(job.op)});
-        if constexpr (std::is_floating_point_v<Real>)
-            if (job.op == TOPS_LOGSUMEXP)
-                return fold_by(exponentiating<Real>{});
-        return fold_by(summing<Real>{job.op});
     });
 }
 
@@ -335,6 +307,8 @@ tops_status cuda_reduce_segments(processor *on, const reduce_segments_job &job, 
         *job.first_bad = NONE;
     if (job.terms.of.count == 0 || job.terms.width == 0)
         return TOPS_OK;
+    if (team_plan plan(job.terms, job.dst); plan.is_suitable && !is_float_product(&job))
+        return reduce_by_teams(on, job, plan, err);
     scratch<int64_t> befores(on);
     scratch<char> heads(on);
     stretch_table table;

@@ -1,6 +1,6 @@
 /* scan_segments. The segments that are cut are reduced first, and then each stretch is on its own.
  */
-#include "cuda/stretches.cuh"
+#include "cuda/teams.cuh"
 
 namespace
 {
@@ -35,7 +35,7 @@ struct scanning {
         for (int64_t step = from; step < to; step += WALK_BATCH) {
             int count = (int)least(to - step, WALK_BATCH);
             term_batch<Real, WALK_BATCH, 1> batch;
-            batch.template load<1>(job.terms, job.terms.width, step, count, column);
+            batch.load(job.terms, job.terms.width, step, 1, count, column);
 #pragma unroll
             for (int k = 0; k < WALK_BATCH; k++)
                 if (k < count)
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(typename Scan::real) == 4 ? 6 
     staged_stretch<Real> staged(shared, part);
     staged.prefetch_edges(s.table.path, part);
     term_batch<Real, STAGED_EACH, 1> batch;
-    batch.template load<THREADS>(s.job.terms, 1, part.start + threadIdx.x, staged.own_steps(), 0);
+    batch.load(s.job.terms, 1, part.start + threadIdx.x, THREADS, staged.own_steps(), 0);
     staged.put(batch);
     staged.put_edges(s.table.path, part);
     staged.visit_pieces([](piece) { return false; },
@@ -181,6 +181,47 @@ tops_status scan_as(processor *on, const scanning &s, tops_error *err)
                   divider(width));
 }
 
+/* The second reading of a segment finds it in the caches. */
+template <typename Real, int N>
+__global__ void __launch_bounds__(THREADS, sizeof(Real) == 4 ? 4 : 3)
+    softmax_teams_kernel(const __grid_constant__ scan_segments_job job,
+                         const __grid_constant__ team_plan plan)
+{
+    const team_share share = plan.own();
+    auto load = [&](auto &batch, int64_t step, int stride, int count) {
+        batch.load(job.terms, job.terms.width, step, stride, count, share.column);
+    };
+    typename softmax<Real>::total totals[N];
+    plan.fold_share(exponentiating<Real>{}, share, load, totals);
+    Real factors[N];
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        factors[i] = softmax<Real>::scale(totals[i]);
+    plan.walk<Real, N>(share, load, [&](int64_t step, const Real(&terms)[N]) {
+        Real results[N];
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            results[i] = exp(terms[i] - totals[i].peak) * factors[i];
+        with_stored_type<Real>(job.terms.dtype, [&](auto number) {
+            using T = decltype(number);
+            pack<T, N> row;
+#pragma unroll
+            for (int i = 0; i < N; i++)
+                row.at[i] = (T)results[i];
+            store_pack(static_cast<T *>(job.dst) + step * job.terms.width + share.column, row);
+        });
+    });
+}
+
+tops_status softmax_by_teams(processor *on, const scan_segments_job &job, const team_plan &plan,
+                             tops_error *err)
+{
+    auto kernel = job.terms.dtype == TOPS_FLOAT64 ? softmax_teams_kernel<double, 1>
+                  : plan.columns > 1 ? softmax_teams_kernel<float, PACKED_COLUMNS<float>>
+                                     : softmax_teams_kernel<float, 1>;
+    return launch(on, err, kernel, plan.shape(), job, plan);
+}
+
 } // namespace
 
 tops_status cuda_scan_segments(processor *on, const scan_segments_job &job, tops_error *err)
@@ -188,6 +229,8 @@ tops_status cuda_scan_segments(processor *on, const scan_segments_job &job, tops
     if (job.terms.of.total == 0 || job.terms.width == 0)
         return TOPS_OK;
     bool is_softmax = job.op == TOPS_SOFTMAX;
+    if (team_plan plan(job.terms, job.dst); is_softmax && plan.is_suitable)
+        return softmax_by_teams(on, job, plan, err);
     scratch<int64_t> befores(on);
     scratch<char> heads(on);
     stretch_table table;

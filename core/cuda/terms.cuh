@@ -42,51 +42,49 @@ template <typename Real, int ROWS, int N>
 struct term_batch {
     Real at[ROWS][N];
 
-    /* The k-th of the `count` steps is first + k * STRIDE. */
-    template <int STRIDE>
-    __device__ void load(const fold_terms &terms, int64_t width, int64_t first, int count,
-                         int64_t column)
+    /* The k-th of the `count` steps is first + k * stride. */
+    __device__ void load(const fold_terms &terms, int64_t width, int64_t first, int stride,
+                         int count, int64_t column)
     {
-        load_from(terms, first * width + column, count, [=](int k) { return k * STRIDE * width; });
+        load_from(terms, first * width + column, count, [=](int k) { return k * stride * width; });
     }
 
     /* The same through the ids and weights, where a bad id is noted and reads as 0. */
-    template <int STRIDE>
     __device__ void gather(const reduce_segments_job &job, first_noted *bad, int64_t width,
-                           int64_t first, int count, int64_t column)
+                           int64_t first, int stride, int count, int64_t column)
     {
         const fold_terms &terms = job.terms;
         int64_t rows[ROWS];
         if (terms.ids.wide)
-            load_each<STRIDE>(rows, (const int64_t *)terms.ids.data + first, count);
+            load_each(rows, (const int64_t *)terms.ids.data + first, stride, count);
         else if (terms.ids.data)
-            load_each<STRIDE>(rows, (const int32_t *)terms.ids.data + first, count);
+            load_each(rows, (const int32_t *)terms.ids.data + first, stride, count);
         int first_bad = NONE;
 #pragma unroll
         for (int k = ROWS - 1; k >= 0; k--) {
             if (!terms.ids.data) {
-                rows[k] = first + k * STRIDE;
+                rows[k] = first + k * stride;
             } else if (is_outside(rows[k], job.src_rows)) {
                 rows[k] = 0;
                 first_bad = k;
             }
         }
         if (first_bad != NONE && bad)
-            bad->note(first + first_bad * STRIDE);
+            bad->note(first + first_bad * stride);
         load_from(terms, column, count, [&](int k) { return rows[k] * width; });
         if (terms.weights)
-            weigh<STRIDE>((const Real *)terms.weights + first, count);
+            weigh((const Real *)terms.weights + first, stride, count);
     }
 
   private:
-    template <int STRIDE, typename Into, typename T>
-    static __device__ void load_each(Into (&into)[ROWS], const T *from, int count)
+    template <typename Into, typename T>
+    static __device__ void load_each(Into (&into)[ROWS], const T *from, int stride, int count)
     {
         T loaded[ROWS] = {};
 #pragma unroll
         for (int k = 0; k < ROWS; k++)
             if (k < count)
-                loaded[k] = from[k * STRIDE];
+                loaded[k] = from[k * stride];
 #pragma unroll
         for (int k = 0; k < ROWS; k++)
             into[k] = loaded[k];
@@ -109,11 +107,10 @@ struct term_batch {
         });
     }
 
-    template <int STRIDE>
-    __device__ void weigh(const Real *weights, int count)
+    __device__ void weigh(const Real *weights, int stride, int count)
     {
         wrapping<Real> factors[ROWS];
-        load_each<STRIDE>(factors, weights, count);
+        load_each(factors, weights, stride, count);
 #pragma unroll
         for (int i = 0; i < ROWS * N; i++)
             at[i / N][i % N] = (Real)((wrapping<Real>)at[i / N][i % N] * factors[i / N]);

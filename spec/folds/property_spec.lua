@@ -68,52 +68,72 @@ describe("against a plain reference", function()
       )
     end
 
-    -- Calls check(random, dtype, width, lengths), with every dtype for single numbers and for rows.
-    local function each_batch(law, check)
+    -- A large job is shared out in another way, so a batch can be repeated to hold this many numbers.
+    local LARGE = 9e6
+
+    -- Calls check(random, dtype, width, lengths, copies), for single numbers and for rows.
+    local function each_batch(law, is_large, check)
       local random = support.random(1)
-      for _, dtype in ipairs(REAL_DTYPES) do
+      for _, dtype in ipairs(is_large and { "float32", "float16", "int32" } or REAL_DTYPES) do
         for _, width in ipairs({ 1, random:pick({ 2, 3, 4 }), random:pick({ 8, 12, 67, 132 }) }) do
-          check(random, dtype, width, law(random, math.ceil(600 / width ^ 1.2)))
+          local lengths = law(random, math.ceil(600 / width ^ 1.2))
+          local numbers = (array.sum(lengths) + #lengths) * math.max(width, 4)
+          check(random, dtype, width, lengths, is_large and math.ceil(LARGE / numbers) or 1)
         end
       end
     end
 
-    for name, law in pairs(LAWS) do
-      it("reduces and scans sequences of " .. name .. " lengths", function()
-        each_batch(law, function(random, dtype, width, lengths)
-          local values = draw(random, array.sum(lengths) * width, dtype)
-          local r = to_ragged(random, to_tensor(random, values, { -1, width }, dtype), lengths)
-          for _, op in ipairs({ "sum", "mean", "min", "max", "argmin", "argmax", "logsumexp" }) do
-            local expected = folds.by_segment(or_empty(folds[op]), values, lengths, width)
-            assert.close(expected, r[op](r, { empty = EMPTY }), tolerance(op, dtype))
-          end
-          for _, op in ipairs({ "cumsum", "softmax" }) do
-            local expected = folds.by_segment(folds[op], values, lengths, width)
-            assert.close(expected, r[op](r).values, tolerance(op, dtype))
-          end
-        end)
-      end)
+    local function repeated(value, copies)
+      return value and T.concat(array.repeated(copies, value))
+    end
 
-      it("looks up sequences of " .. name .. " lengths", function()
-        each_batch(law, function(random, dtype, width, lengths)
-          local steps, rows = array.sum(lengths), draw(random, 50 * width, dtype)
-          local ids = random:integers(steps, 0, 49)
-          local weights = random:fraction() < 0.5 and random:integers(steps, 0, 2) or nil
-          local values = array.list(steps * width, function(i)
-            local step = math.floor(i / width) + 1
-            return rows[ids[step] * width + i % width + 1] * (weights and weights[step] or 1)
-          end)
-          ids = to_tensor(random, ids, { steps }, random:pick(array.INDEX_DTYPES))
-          rows = to_tensor(random, rows, { 50, width }, dtype)
-          weights = weights and to_tensor(random, weights, { steps }, dtype)
-          for _, op in ipairs({ "sum", "mean", "min", "max" }) do
-            local options = { reduce = op, weights = weights, empty = EMPTY }
-            local expected = folds.by_segment(or_empty(folds[op]), values, lengths, width)
-            local found = to_ragged(random, ids, lengths):lookup(rows, options)
-            assert.close(expected, found, tolerance(op, dtype))
-          end
-        end)
+    local function last_copy(x, copies)
+      return x:rows(#x - #x / copies, #x)
+    end
+
+    local function check_folds(random, dtype, width, lengths, copies)
+      local values = draw(random, array.sum(lengths) * width, dtype)
+      local r = to_ragged(random, to_tensor(random, values, { -1, width }, dtype), lengths)
+      r = copies > 1 and repeated(r, copies) or r
+      for _, op in ipairs({ "sum", "mean", "min", "max", "argmin", "argmax", "logsumexp" }) do
+        local expected = folds.by_segment(or_empty(folds[op]), values, lengths, width)
+        assert.close(expected, last_copy(r[op](r, { empty = EMPTY }), copies), tolerance(op, dtype))
+      end
+      for _, op in ipairs({ "cumsum", "softmax" }) do
+        local expected = folds.by_segment(folds[op], values, lengths, width)
+        assert.close(expected, last_copy(r[op](r).values, copies), tolerance(op, dtype))
+      end
+    end
+
+    local function check_lookup(random, dtype, width, lengths, copies)
+      local steps, rows = array.sum(lengths), draw(random, 50 * width, dtype)
+      local ids = random:integers(steps, 0, 49)
+      local weights = random:fraction() < 0.5 and random:integers(steps, 0, 2) or nil
+      local values = array.list(steps * width, function(i)
+        local step = math.floor(i / width) + 1
+        return rows[ids[step] * width + i % width + 1] * (weights and weights[step] or 1)
       end)
+      ids = to_tensor(random, ids, { steps }, random:pick(array.INDEX_DTYPES))
+      rows = to_tensor(random, rows, { 50, width }, dtype)
+      weights = repeated(weights and to_tensor(random, weights, { steps }, dtype), copies)
+      local bags = repeated(to_ragged(random, ids, lengths), copies)
+      for _, op in ipairs({ "sum", "mean", "min", "max" }) do
+        local expected = folds.by_segment(or_empty(folds[op]), values, lengths, width)
+        local found = bags:lookup(rows, { reduce = op, weights = weights, empty = EMPTY })
+        assert.close(expected, last_copy(found, copies), tolerance(op, dtype))
+      end
+    end
+
+    for name, law in pairs(LAWS) do
+      for size, is_large in pairs({ [""] = false, [", by the million #slow"] = true }) do
+        it("reduces and scans sequences of " .. name .. " lengths" .. size, function()
+          each_batch(law, is_large, check_folds)
+        end)
+
+        it("looks up sequences of " .. name .. " lengths" .. size, function()
+          each_batch(law, is_large, check_lookup)
+        end)
+      end
     end
 
     -- stylua: ignore
