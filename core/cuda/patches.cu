@@ -92,16 +92,25 @@ __device__ void store_planes(void *dst, int64_t index, int64_t count,
     }
 }
 
-/* Where the members are the head's children, their places in the list give their weights. */
+/* What a member's weights follow from. Its depth may wrap, since only differences count. */
+template <typename Real>
+struct alignas(2 * sizeof(Real)) member_place {
+    Real position;
+    unsigned depth;
+};
+
+/* Where the members are the head's children, their places in the list give their weights. Other
+ * members' places are looked up beforehand, once for all the columns. */
 template <typename T, int N, bool of_children, bool with_head>
 struct patch_terms {
     static constexpr int P = of_children && !with_head ? SIDE_PLANES : PLANES;
     using total = plane_sums<T, N, P>;
     using Real = accumulator<T>;
-    static constexpr int CHUNK = 64;
+    static constexpr int CHUNK = 64, BATCH = of_children || N > 1 ? 2 : 4;
 
     sum_patches_job job;
     int64_t packs; /* a node */
+    const member_place<Real> *places;
 
     __device__ total start() const
     {
@@ -123,26 +132,31 @@ struct patch_terms {
         int64_t eldest = id_at(job.patches.bounds, patch);
         Real first_rank = (Real)(begin - eldest);
         Real others = (Real)(id_at(job.patches.bounds, patch + 1) - eldest - 1);
-        auto weights_of = [&](int member, int64_t node) {
-            if constexpr (of_children)
+        auto head_depth = of_children ? 0 : (unsigned)id_at(job.depths, head);
+        auto weights_of = [&](int member) {
+            if constexpr (of_children) {
                 return weigh(job.weights, position_among(first_rank + (Real)member, others), 1);
-            else
-                return weigh(job.weights, sibling_position<Real>(job.weights, node),
-                             id_at(job.depths, node) - id_at(job.depths, head));
+            } else {
+                auto place = load_pack<member_place<Real>>(places + begin + member);
+                return weigh(job.weights, place.position, place.depth - head_depth);
+            }
         };
         id_array members = ids_from(job.members, begin);
         int count = (int)(end - begin);
 #pragma unroll 1
-        for (int done = 0; done < count; done += 2) {
-            int64_t nodes[2];
-            pack<T, N> features[2];
-            load_ids(members, {done, min(done + 1, count - 1)}, nodes);
+        for (int done = 0; done < count; done += BATCH) {
+            int64_t wanted[BATCH], nodes[BATCH];
+            pack<T, N> features[BATCH];
 #pragma unroll
-            for (int k = 0; k < 2 && done + k < count; k++)
+            for (int k = 0; k < BATCH; k++)
+                wanted[k] = min(done + k, count - 1);
+            load_ids(members, wanted, nodes);
+#pragma unroll
+            for (int k = 0; k < BATCH && done + k < count; k++)
                 features[k] = pack_at<T, N>(job.x, nodes[k] * packs + column);
 #pragma unroll
-            for (int k = 0; k < 2 && done + k < count; k++)
-                sum.add(weights_of(done + k, nodes[k]), features[k]);
+            for (int k = 0; k < BATCH && done + k < count; k++)
+                sum.add(weights_of(done + k), features[k]);
         }
     }
 };
@@ -276,10 +290,25 @@ launch_shape thread_per_pack(int64_t packs)
     return {divide_up(packs, PATCH_THREADS), PATCH_THREADS};
 }
 
+template <typename Real>
+tops_status place_members(processor *on, const sum_patches_job &job,
+                          scratch<member_place<Real>> &memory, tops_error *err)
+{
+    TRY(memory.allocate(job.patches.total, err));
+    member_place<Real> *places = memory.data();
+    return for_each(on, job.patches.total, err, [=] __device__(int64_t i) {
+        int64_t node = id_at(job.members, i);
+        places[i] = {sibling_position<Real>(job.weights, node), (unsigned)id_at(job.depths, node)};
+    });
+}
+
 template <typename T, int N, bool of_children, bool with_head>
 tops_status sum_patches(processor *on, const sum_patches_job &job, tops_error *err)
 {
-    patch_terms<T, N, of_children, with_head> terms{job, job.width / N};
+    scratch<member_place<accumulator<T>>> places(on);
+    if (!of_children)
+        TRY(place_members(on, job, places, err));
+    patch_terms<T, N, of_children, with_head> terms{job, job.width / N, places.data()};
     return with_folder(on, terms, job.patches, job.longest, terms.packs, err, [&](auto folding) {
         return launch(on, err, patches_kernel<T, N, of_children, with_head>,
                       thread_per_pack(divide_up(job.patches.count * terms.packs, ROUNDS)), folding);

@@ -60,6 +60,16 @@ struct tile_marks {
         return count > MOST_LISTED ? MARK_TILE : count;
     }
 
+    /* How many of the tile's marks lie before a position in it, or at its end. For whole warps. */
+    __device__ int before(int position) const
+    {
+        int holder = position / MARK_WORD;
+        uint64_t earlier =
+            __shfl_sync(ALL_LANES, word, holder) & ((1ULL << position % MARK_WORD) - 1);
+        int found = __shfl_sync(ALL_LANES, before_word, holder) + __popcll(earlier);
+        return position < MARK_TILE ? found : count;
+    }
+
     __device__ mark_batch batch(int first_slot) const
     {
         mark_batch taken;
@@ -84,7 +94,24 @@ struct tile_marks {
 struct placement {
     place_marked_job job;
     divider sizes[TOPS_MAX_AXES];
+    bool bounds_rows;
 };
+
+/* Writes the bounds of the even rows that start in a tile, and in the last tile the final bound. */
+__device__ void bound_rows(const placement &place, const tile_marks &marked, int64_t first,
+                           int64_t before)
+{
+    const divider &width = place.sizes[1];
+    int64_t count = place.job.marked.count;
+    int64_t end = first + MARK_TILE < count ? first + MARK_TILE : count + 1;
+    for (int64_t row = width(first + width.divisor - 1).quotient; row * width.divisor < end;
+         row += WARP) {
+        int64_t own = row + threadIdx.x % WARP, start = own * width.divisor;
+        int in_tile = marked.before((int)least(start - first, MARK_TILE));
+        if (start < end)
+            id_store(place.job.row_bounds, own, before + in_tile);
+    }
+}
 
 template <typename Item>
 __global__ void __launch_bounds__(THREADS) place_kernel(const __grid_constant__ placement place)
@@ -96,6 +123,8 @@ __global__ void __launch_bounds__(THREADS) place_kernel(const __grid_constant__ 
         return;
     int64_t before = job.marked.tile_starts[tile];
     tile_marks marked(job.marked.words[thread_index()], lists[threadIdx.x / WARP]);
+    if (place.bounds_rows)
+        bound_rows(place, marked, first, before);
 
 #pragma unroll 1
     for (int slot = 0; slot < marked.slots(); slot += PLACED_AT_ONCE * WARP) {
@@ -132,13 +161,13 @@ __global__ void __launch_bounds__(THREADS) place_kernel(const __grid_constant__ 
 
 tops_status cuda_place_marked(processor *on, const place_marked_job &job, tops_error *err)
 {
-    placement place{job, {}};
-    for (int axis = 0; axis < job.cells.axes; axis++)
+    placement place{job, {}, job.row_bounds.data && !job.row_starts.data && job.marked.count > 0};
+    for (int axis = 0; axis < greatest(job.cells.axes, 2); axis++)
         place.sizes[axis] = divider(job.cells.sizes[axis]);
     TRY(with_unit(job.dst ? (int)job.item_bytes : 1, [&](auto item) {
         return launch(on, err, place_kernel<decltype(item)>, warp_per_tile(job.marked), place);
     }));
-    if (!job.row_bounds.data)
+    if (!job.row_bounds.data || place.bounds_rows)
         return TOPS_OK;
     return for_each(on, job.cells.sizes[0] + 1, err, [=] __device__(int64_t row) {
         id_store(job.row_bounds, row, marks_before(&job.marked, marked_row_start(&job, row)));
