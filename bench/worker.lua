@@ -36,7 +36,7 @@ local function sample(x, stride)
   if stride == 1 then
     return flat
   end
-  return flat:take(T.arange((#flat - 1) % stride, #flat, stride, { device = device }))
+  return flat:take(T.arange((#flat - 1) % stride, #flat, stride, { device = x.device }))
 end
 
 ---@param call fun(): tensorops.Tensor

@@ -20,7 +20,7 @@
 #include "primitives/trees.h"
 
 /* Raise this with any change to the table or to a job. */
-enum { BACKEND_VERSION = 4 };
+enum { BACKEND_VERSION = 5 };
 
 /* Each name has a `name_job` under primitives/, and a function in every backend. */
 #define BACKEND_PRIMITIVES(X)                                                                      \
@@ -33,6 +33,7 @@ enum { BACKEND_VERSION = 4 };
     X(scatter_rows)                                                                                \
     X(map_ids)                                                                                     \
     X(summarize_ids)                                                                               \
+    X(gather_spans)                                                                                \
     X(scan_lengths)                                                                                \
     X(expand_offsets)                                                                              \
     X(bound_ids)                                                                                   \
@@ -74,6 +75,8 @@ typedef struct {
     int64_t capacity;      /* the bytes of all its memory, also written by `open` */
     void *state;           /* the backend's own */
     int64_t used, peak;    /* atomic */
+    /* The CPU's threaded memcpy, which the core lends to a GPU's backend. */
+    void (*copy_on_host)(void *dst, const void *src, int64_t bytes);
 } processor;
 
 struct backend_table {

@@ -24,6 +24,11 @@ tops_status offsets_from_bounds(const tops_tensor *bounds, const char *name, pro
                                 int64_t total, tops_index_dtype index_dtype, offsets **out,
                                 tops_error *err);
 
+/* The segments that a vector of int32 or int64 ids names, end to end, and the step at which each
+ * began. An id out of range is an error. */
+tops_status offsets_take(const offsets *all, const tops_tensor *ids, tops_index_dtype index_dtype,
+                         offsets **out, tops_tensor **begins, tops_error *err);
+
 /* ---- From trusted ids ---- */
 
 /* Takes a share of bounds that nobody else will write, and makes them read-only. */

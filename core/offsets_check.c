@@ -44,6 +44,23 @@ tops_status offsets_from_lengths(const tops_tensor *lengths, const char *name, p
     return scan(ids, summary, index_dtype, out, err);
 }
 
+tops_status offsets_take(const offsets *all, const tops_tensor *ids, tops_index_dtype index_dtype,
+                         offsets **out, tops_tensor **begins, tops_error *err)
+{
+    OWNED tops_tensor *starts = NULL, *lengths = NULL;
+    id_summary summary;
+    TRY(tensor_new_rows(all->bounds, ids->count, &starts, err));
+    TRY(tensor_new_rows(all->bounds, ids->count, &lengths, err));
+    TRY(RUN(ids->on, gather_spans, .begins = tensor_ids(starts), .lengths = tensor_ids(lengths),
+            .ids = tensor_ids(ids), .count = ids->count, .of = offsets_segments(all)));
+    TRY(ids_summarize(lengths, 0, INT64_MAX, &summary, err));
+    if (summary.first_outside != NONE)
+        return ids_out_of_range(ids, summary.first_outside, all->count, err);
+    REQUIRE(!sum_may_wrap(summary, ids->count), "the result is too large for any memory");
+    TRY(scan(lengths, summary, index_dtype, out, err));
+    return GIVE(begins, starts);
+}
+
 /* `count` columns from `start`, of bounds that are `width` to a batch. */
 static tops_status columns(const tops_tensor *bounds, int64_t width, int64_t start, int64_t count,
                            tops_tensor **out, tops_error *err)

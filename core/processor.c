@@ -80,7 +80,8 @@ static tops_status open_cuda(tops_device device, tops_error *err)
     if (is_open(device))
         return TOPS_OK;
     processor *on = &cuda.devices[device];
-    *on = (processor){.backend = cuda.backend, .id = device, .name = "cuda"};
+    *on = (processor){
+        .backend = cuda.backend, .id = device, .name = "cuda", .copy_on_host = copy_in_parallel};
     if (device > 0)
         (void)snprintf(on->name, sizeof on->name, "cuda:%d", device);
     TRY(on->backend->open(on, err));

@@ -14,8 +14,7 @@
 BACKEND_PRIMITIVES(DECLARE_PRIMITIVE)
 #undef DECLARE_PRIMITIVE
 
-/* memcpy, and memset of a byte, on as many threads as are worth it. */
-void copy_in_parallel(void *dst, const void *src, int64_t bytes);
+/* memset of a byte, on as many threads as are worth it. */
 void set_in_parallel(void *dst, unsigned char byte, int64_t bytes);
 
 #endif

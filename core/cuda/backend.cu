@@ -7,8 +7,6 @@
 namespace
 {
 
-constexpr int MAILBOX_BYTES = 128;
-
 tops_status count_devices(int *count, tops_error *err)
 {
     int driver = 0;
@@ -43,7 +41,6 @@ tops_status open_device(processor *on, tops_error *err)
     CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
     on->capacity = (int64_t)card.totalGlobalMem;
     CUDA_TRY(state->memory.open(on->id, state->stream, on->capacity));
-    CUDA_TRY(cudaMallocHost(&state->mailbox, MAILBOX_BYTES));
     on->state = state.release();
     return TOPS_OK;
 }
@@ -99,29 +96,6 @@ tops_status synchronize_all(processor *on, tops_error *err)
     return cuda_status(cudaDeviceSynchronize(), err);
 }
 
-template <cudaMemcpyKind direction>
-tops_status transfer(processor *on, void *dst, const void *src, int64_t bytes, tops_error *err)
-{
-    if (bytes == 0)
-        return TOPS_OK;
-    CUDA_TRY(cudaSetDevice(on->id));
-    CUDA_TRY(cudaMemcpyAsync(dst, src, bytes, direction, state_of(on).stream));
-    return synchronize(on, err);
-}
-
-/* A kernel that writes to the host follows the last one sooner than a transfer would. */
-tops_status download_by_mailbox(processor *on, void *host, const char *src, int64_t bytes,
-                                tops_error *err)
-{
-    std::lock_guard<std::mutex> guard(state_of(on).mailbox_lock);
-    char *mailbox = state_of(on).mailbox;
-    CUDA_TRY(cudaSetDevice(on->id));
-    TRY(for_each(on, bytes, err, [=] __device__(int64_t i) { mailbox[i] = src[i]; }));
-    TRY(synchronize(on, err));
-    memcpy(host, mailbox, bytes);
-    return TOPS_OK;
-}
-
 template <typename Job, tops_status (*primitive)(processor *, const Job &, tops_error *)>
 tops_status enter(processor *on, const Job *job, tops_error *err)
 {
@@ -131,21 +105,13 @@ tops_status enter(processor *on, const Job *job, tops_error *err)
 
 } // namespace
 
-tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes,
-                          tops_error *err)
-{
-    if (bytes > 0 && bytes <= MAILBOX_BYTES)
-        return download_by_mailbox(on, host, static_cast<const char *>(src), bytes, err);
-    return transfer<cudaMemcpyDeviceToHost>(on, host, src, bytes, err);
-}
-
 #define ENTRY(name) enter<name##_job, cuda_##name>,
 
 extern "C" __attribute__((visibility("default")))
 const backend_table tops_cuda_backend = {BACKEND_VERSION, count_devices,
                                          open_device,     synchronize,
                                          allocate,        release,
-                                         cached_bytes,    transfer<cudaMemcpyHostToDevice>,
+                                         cached_bytes,    cuda_upload,
                                          cuda_download,   stream,
                                          is_idle,         order_streams,
                                          synchronize_all, BACKEND_PRIMITIVES(ENTRY)};

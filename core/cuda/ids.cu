@@ -1,4 +1,4 @@
-/* map_ids, summarize_ids, bound_ids and count_ids. */
+/* map_ids, gather_spans, summarize_ids, bound_ids and count_ids. */
 #include "cuda/search.cuh"
 
 namespace
@@ -138,6 +138,11 @@ __global__ void __launch_bounds__(THREADS) count_kernel(count_ids_job job, first
 tops_status cuda_map_ids(processor *on, const map_ids_job &job, tops_error *err)
 {
     return for_each(on, job.count, err, [=] __device__(int64_t i) { map_id(&job, i); });
+}
+
+tops_status cuda_gather_spans(processor *on, const gather_spans_job &job, tops_error *err)
+{
+    return for_each(on, job.count, err, [=] __device__(int64_t i) { gather_span(&job, i); });
 }
 
 tops_status cuda_summarize_ids(processor *on, const summarize_ids_job &job, tops_error *err)

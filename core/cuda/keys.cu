@@ -77,17 +77,15 @@ __global__ void __launch_bounds__(THREADS)
 
 tops_status cuda_pack_keys(processor *on, const pack_keys_job &job, tops_error *err)
 {
-    struct findings {
-        first_noted first_bad;
-        int64_t fall;
-    } found;
-    scratch<findings> notes(on);
-    TRY(notes.allocate_filled(1, 0xff, err));
-    TRY(launch(on, err, pack_kernel, {divide_up(job.count, THREADS * BATCH)}, job,
-               &notes.data()->first_bad));
-    TRY(launch(on, err, order_kernel, striding(on, divide_up(job.count, BATCH)), job,
-               &notes.data()->fall));
-    TRY(notes.read(&found, err));
-    *job.report = {(int64_t)found.first_bad.position, found.fall == NONE};
+    scratch<int64_t> fall(on);
+    int64_t first_fall;
+    TRY(fall.allocate_filled(1, 0xff, err));
+    TRY(with_note(on, &job.report->first_bad, err, [&](first_noted *first_bad) {
+        TRY(launch(on, err, pack_kernel, {divide_up(job.count, THREADS * BATCH)}, job, first_bad));
+        TRY(launch(on, err, order_kernel, striding(on, divide_up(job.count, BATCH)), job,
+                   fall.data()));
+        return fall.read(&first_fall, err);
+    }));
+    job.report->in_order = first_fall == NONE;
     return TOPS_OK;
 }

@@ -15,11 +15,56 @@ BACKEND_PRIMITIVES(DECLARE_PRIMITIVE)
 constexpr int WARP = 32, THREADS = 256;
 constexpr unsigned ALL_LANES = 0xffffffff;
 
+/* The least of the positions that threads note, or NONE. */
+struct first_noted {
+    unsigned long long position;
+    bool *raised;
+
+    __device__ void note(int64_t candidate)
+    {
+        if ((unsigned long long)candidate < *(volatile unsigned long long *)&position &&
+            atomicMin(&position, (unsigned long long)candidate) == (unsigned long long)NONE)
+            *raised = true;
+    }
+};
+
+/* A device's one note, which jobs take in turn. */
+class note_board
+{
+  public:
+    template <typename Work>
+    tops_status lend(processor *on, int64_t *position, tops_error *err, Work work)
+    {
+        std::lock_guard<std::mutex> guard(lock_);
+        TRY(prepare(on, err));
+        /* Work that fails may have queued a kernel that writes the note. */
+        tops_status status = work(note_);
+        TRY(collect(on, position, err));
+        return status;
+    }
+
+    tops_status prepare(processor *on, tops_error *err);
+    tops_status collect(processor *on, int64_t *position, tops_error *err) const;
+
+  private:
+    std::mutex lock_;
+    first_noted *note_ = nullptr;
+    bool *raised_ = nullptr;
+};
+
+/* Host memory that the device can reach. Each part is made when it is first needed. */
+struct pinned_memory {
+    std::mutex lock;
+    char *mailbox = nullptr; /* kernels write small downloads here */
+    char *buffers[2] = {};
+    cudaEvent_t crossed[2] = {}; /* the end of each buffer's last copy over the bus */
+};
+
 struct cuda_state {
     cudaStream_t stream;
     memory_pool memory;
-    char *mailbox; /* host memory that kernels can write, for small downloads */
-    std::mutex mailbox_lock;
+    pinned_memory pinned;
+    note_board notes;
     int multiprocessors;
     int resident_blocks;                    /* how many of THREADS fill the card once */
     struct cublasContext *cublas = nullptr; /* made by the first product */
@@ -41,6 +86,7 @@ inline tops_status cuda_status(cudaError_t result, tops_error *err)
 
 #define CUDA_TRY(...) TRY(cuda_status((__VA_ARGS__), err))
 
+tops_status cuda_upload(processor *on, void *dst, const void *host, int64_t bytes, tops_error *err);
 tops_status cuda_download(processor *on, void *host, const void *src, int64_t bytes,
                           tops_error *err);
 
@@ -89,27 +135,11 @@ class scratch
     int64_t bytes_ = 0;
 };
 
-/* The least of the positions that threads note. It starts as bytes of 0xff, which read as NONE. */
-struct first_noted {
-    unsigned long long position;
-
-    __device__ void note(int64_t candidate)
-    {
-        if ((unsigned long long)candidate < *(volatile unsigned long long *)&position)
-            atomicMin(&position, (unsigned long long)candidate);
-    }
-};
-
 /* Calls work(first_noted *), and reads the note into `result`. Without one, it passes NULL. */
 template <typename Work>
 tops_status with_note(processor *on, int64_t *result, tops_error *err, Work work)
 {
-    if (!result)
-        return work(nullptr);
-    scratch<first_noted> first(on);
-    TRY(first.allocate_filled(1, 0xff, err));
-    TRY(work(first.data()));
-    return first.read(result, err);
+    return result ? state_of(on).notes.lend(on, result, err, work) : work(nullptr);
 }
 
 struct launch_shape {

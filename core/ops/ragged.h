@@ -36,7 +36,7 @@ tops_status ragged_check_alike(const tops_ragged *r, const char *name, const top
 /* The sequences of a level, which is checked, each as one run of steps. */
 tops_status ragged_runs(const tops_ragged *r, int level, offsets **out, tops_error *err);
 
-/* The outermost sequences at trusted ids. */
+/* The outermost sequences at a vector of int32 or int64 ids, which it checks. */
 tops_status ragged_gather(const tops_ragged *r, const tops_tensor *ids, tops_ragged **out,
                           tops_error *err);
 

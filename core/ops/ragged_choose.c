@@ -30,12 +30,12 @@ static tops_status edges_of(const offsets *o, tops_tensor **begins, tops_tensor 
 /* Gives r with the sequences of a level replaced by spans of what that level divides. Each inner
  * level is read only within the spans, so the cost is that of the result. */
 static tops_status copy_spans(const tops_ragged *r, int level, const tops_tensor *span_starts,
-                              const tops_tensor *span_lengths, tops_ragged **out, tops_error *err)
+                              const offsets *spans, tops_ragged **out, tops_error *err)
 {
     OWNED tops_ragged *part = NULL;
     OWNED tops_tensor *starts = tops_retain(span_starts);
     TRY(keep_outer_levels(r, level, &part, err));
-    TRY(offsets_replacing(r->level[level], span_lengths, &part->level[level], err));
+    part->level[level] = tops_retain(spans);
     for (int inner = level + 1; inner < r->levels; inner++) {
         OWNED tops_tensor *all_begins = NULL, *all_ends = NULL;
         OWNED tops_tensor *begins = NULL, *ends = NULL, *lengths = NULL;
@@ -53,24 +53,18 @@ static tops_status copy_spans(const tops_ragged *r, int level, const tops_tensor
 tops_status ragged_gather(const tops_ragged *r, const tops_tensor *ids, tops_ragged **out,
                           tops_error *err)
 {
-    OWNED tops_tensor *all_begins = NULL, *all_ends = NULL;
-    OWNED tops_tensor *begins = NULL, *ends = NULL, *lengths = NULL;
-    TRY(edges_of(r->level[0], &all_begins, &all_ends, err));
-    TRY(elements_gather(all_begins, ids, &begins, err));
-    TRY(elements_gather(all_ends, ids, &ends, err));
-    TRY(ids_map(IDS_SUBTRACT, ends, begins, ends->dtype, &lengths, err));
-    return copy_spans(r, 0, begins, lengths, out, err);
+    OWNED tops_tensor *begins = NULL;
+    OWNED offsets *spans = NULL;
+    const offsets *all = r->level[0];
+    TRY(offsets_take(all, ids, index_dtype_of(all->bounds->dtype), &spans, &begins, err));
+    return copy_spans(r, 0, begins, spans, out, err);
 }
 
 tops_status tops_ragged_take(const tops_ragged *r, const tops_tensor *ids, tops_ragged **out,
                              tops_error *err)
 {
     OWNED tops_tensor *wanted = NULL;
-    id_summary summary;
     TRY(ids_accept_vector(ids, "ids", r->values->on, &wanted, err));
-    TRY(ids_summarize(wanted, 0, r->level[0]->count - 1, &summary, err));
-    if (summary.first_outside != NONE)
-        return ids_out_of_range(wanted, summary.first_outside, r->level[0]->count, err);
     return ragged_gather(r, wanted, out, err);
 }
 
@@ -86,7 +80,9 @@ tops_status tops_ragged_truncate(const tops_ragged *r, int64_t length, tops_keep
     TRY(ids_map_constant(IDS_LEAST, lengths, length, ends->dtype, &kept, err));
     if (keep == TOPS_KEEP_LAST)
         TRY(ids_map(IDS_SUBTRACT, ends, kept, ends->dtype, &tails, err));
-    return copy_spans(r, level, tails ? tails : begins, kept, out, err);
+    OWNED offsets *spans = NULL;
+    TRY(offsets_replacing(r->level[level], kept, &spans, err));
+    return copy_spans(r, level, tails ? tails : begins, spans, out, err);
 }
 
 tops_status ragged_select(const tops_ragged *r, const selection *chosen, tops_ragged **out,

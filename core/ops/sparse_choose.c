@@ -3,30 +3,14 @@
 #include "ops/map.h"
 #include "ops/sparse_entries.h"
 
-/* Where the run of each wanted id begins and ends among sorted ids. */
-static tops_status search_runs(const tops_tensor *sorted, const tops_tensor *wanted,
-                               tops_tensor **begins, tops_tensor **ends, tops_error *err)
+/* Offsets that lay the runs of the wanted ids end to end, and where each begins in `sorted`. */
+static tops_status search_runs(const tops_tensor *sorted, const tops_tensor *wanted, offsets **out,
+                               tops_tensor **begins, tops_error *err)
 {
+    OWNED tops_tensor *ends = NULL, *lengths = NULL;
     TRY(tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_LEFT, begins, err));
-    return tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_RIGHT, ends, err);
-}
-
-/* The same where offsets list the run of every id. */
-static tops_status look_up_runs(const offsets *runs, const tops_tensor *wanted,
-                                tops_tensor **begins, tops_tensor **ends, tops_error *err)
-{
-    OWNED tops_tensor *all_ends = NULL;
-    TRY(tensor_rows(runs->bounds, 1, runs->count + 1, &all_ends, err));
-    TRY(elements_gather(runs->bounds, wanted, begins, err));
-    return elements_gather(all_ends, wanted, ends, err);
-}
-
-/* Offsets that lay the runs end to end. */
-static tops_status line_up(const tops_tensor *begins, const tops_tensor *ends, offsets **out,
-                           tops_error *err)
-{
-    OWNED tops_tensor *lengths = NULL;
-    TRY(ids_map(IDS_SUBTRACT, ends, begins, ends->dtype, &lengths, err));
+    TRY(tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_RIGHT, &ends, err));
+    TRY(ids_map(IDS_SUBTRACT, ends, *begins, ends->dtype, &lengths, err));
     return offsets_from_lengths(lengths, "the entries", lengths->on, NONE, TOPS_INDEX_DEFAULT, out,
                                 err);
 }
@@ -47,12 +31,11 @@ static tops_status rows_of_batch(const tops_sparse *s, const tops_tensor *ids, i
 static tops_status take_csr_rows(const tops_sparse *s, const tops_tensor *ids, int axis,
                                  tops_sparse *taken, tops_error *err)
 {
-    OWNED tops_tensor *batched = NULL, *begins = NULL, *ends = NULL, *cols = NULL, *values = NULL;
+    OWNED tops_tensor *batched = NULL, *begins = NULL, *cols = NULL, *values = NULL;
     OWNED offsets *rows = NULL;
     if (s->shape.ndim == 3)
         TRY(rows_of_batch(s, ids, axis, &batched, err));
-    TRY(look_up_runs(s->rows, batched ? batched : ids, &begins, &ends, err));
-    TRY(line_up(begins, ends, &rows, err));
+    TRY(offsets_take(s->rows, batched ? batched : ids, TOPS_INDEX_DEFAULT, &rows, &begins, err));
     TRY(sparse_check_room(taken, rows->total, s->values, err));
     TRY(offsets_gather_runs(rows, s->ids, begins, &cols, err));
     TRY(offsets_gather_runs(rows, s->values, begins, &values, err));
@@ -62,11 +45,10 @@ static tops_status take_csr_rows(const tops_sparse *s, const tops_tensor *ids, i
 static tops_status take_coo_rows(const tops_sparse *s, const tops_tensor *ids, tops_sparse *taken,
                                  tops_error *err)
 {
-    OWNED tops_tensor *row_ids = NULL, *begins = NULL, *ends = NULL;
+    OWNED tops_tensor *row_ids = NULL, *begins = NULL;
     OWNED offsets *rows = NULL;
     TRY(sparse_axis_ids(s, 0, &row_ids, err));
-    TRY(search_runs(row_ids, ids, &begins, &ends, err));
-    TRY(line_up(begins, ends, &rows, err));
+    TRY(search_runs(row_ids, ids, &rows, &begins, err));
     TRY(sparse_check_room(taken, rows->total, s->values, err));
     TRY(sparse_allocate_ids(taken, ids->on, rows->total, index_dtype_of(s->ids->dtype), err));
     TRY(RUN(ids->on, expand_offsets, .dst = tensor_ids(taken->ids), .of = offsets_segments(rows)));
@@ -87,7 +69,7 @@ static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int
                                tops_error *err)
 {
     OWNED tops_tensor *all = NULL, *sorted = NULL, *positions = NULL;
-    OWNED tops_tensor *own = NULL, *begins = NULL, *ends = NULL;
+    OWNED tops_tensor *own = NULL, *begins = NULL;
     OWNED offsets *table = NULL;
     int64_t size = s->shape.sizes[axis];
     TRY(ids_range(ids->on, dtype_for_ids(ids->count), ids->count, 1, &all, err));
@@ -95,11 +77,10 @@ static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int
     TRY(sparse_axis_ids(s, axis, &own, err));
     if (size <= own->count + ids->count) {
         TRY(offsets_from_ids(sorted, size, all->dtype, &table, err));
-        TRY(look_up_runs(table, own, &begins, &ends, err));
+        TRY(offsets_take(table, own, TOPS_INDEX_DEFAULT, copies, &begins, err));
     } else {
-        TRY(search_runs(sorted, own, &begins, &ends, err));
+        TRY(search_runs(sorted, own, copies, &begins, err));
     }
-    TRY(line_up(begins, ends, copies, err));
     TRY(sparse_check_room(taken, (*copies)->total, s->values, err));
     return offsets_gather_runs(*copies, positions, begins, places, err);
 }
@@ -136,8 +117,10 @@ tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int a
         TRY(tops_tensor_take(s->values, wanted, axis - s->sparse_dim + 1, NULL, &values, err));
         return tops_sparse_with_values(s, values, out, err);
     }
-    id_summary summary;
-    TRY(ids_summarize(wanted, 0, s->shape.sizes[axis] - 1, &summary, err));
+    /* The ids of plain CSR rows are checked as the rows are looked up, which spares a wait. */
+    id_summary summary = {.first_outside = NONE};
+    if (s->format != TOPS_CSR || s->shape.ndim != 2 || axis != 0)
+        TRY(ids_summarize(wanted, 0, s->shape.sizes[axis] - 1, &summary, err));
     if (summary.first_outside != NONE)
         return ids_out_of_range(wanted, summary.first_outside, s->shape.sizes[axis], err);
 

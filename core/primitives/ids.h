@@ -68,6 +68,24 @@ typedef struct {
     id_summary *summary;
 } summarize_ids_job;
 
+/* Where each of the segments that `ids` name begins, and its length: NONE for a bad id. */
+typedef struct {
+    id_array begins, lengths, ids;
+    int64_t count;
+    segments of;
+} gather_spans_job;
+
+PORTABLE void gather_span(const gather_spans_job *job, int64_t i)
+{
+    int64_t id = id_at(job->ids, i), begin = 0, end = NONE;
+    if (!is_outside(id, job->of.count)) {
+        begin = id_at(job->of.bounds, id);
+        end = id_at(job->of.bounds, id + 1);
+    }
+    id_store(job->begins, i, begin);
+    id_store(job->lengths, i, end - begin);
+}
+
 /* Writes the `count` + 1 running sums of `lengths`, from 0. They fit the width of `bounds`. */
 typedef struct {
     id_array bounds, lengths;

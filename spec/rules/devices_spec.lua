@@ -45,15 +45,26 @@ describe("devices", function()
       end
     end)
 
+    it("exchange values that cross in many pieces", function()
+      for _, count in ipairs({ 2 ^ 20, 3000017, 20000003 }) do
+        local on_host = T.arange(0, count, 1, "int32")
+        local on_gpu = T.arange(0, count, 1, { dtype = "int32", device = device })
+        assert.is_true(T.equal(on_gpu, on_host:to(device)))
+        assert.is_true(T.equal(on_host, on_gpu:to("cpu")))
+      end
+    end)
+
     it("take cuda:0 for cuda", function()
       assert.equal("cuda", T.zeros({ 1 }):to("cuda:0").device)
     end)
 
     it("copy what they are sent before the call returns", function()
-      local x = T.ones({ 1000000 }, "uint8")
-      local sent = x:to(device)
-      x:assign(0)
-      assert.same_bits(T.ones({ 1000000 }, "uint8"), sent)
+      for _, count in ipairs({ 1e6, 1e7 }) do
+        local x = T.ones({ count }, "uint8")
+        local sent = x:to(device)
+        x:assign(0)
+        assert.equal(count, sent:sum())
+      end
     end)
 
     it("give no pointer to GPU memory", function()
