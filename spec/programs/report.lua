@@ -2,7 +2,7 @@
 local generate = require("spec.programs.generate")
 local judge = require("spec.programs.judge")
 
-local report = {}
+local report = { TALLY = "%d programs of %d steps ran, and %d failed\n" }
 
 local SMALL_BUDGETS, TRIES = { 2, 8, 40 }, 60
 local COMPLEX = 'local complex = require("ffi").typeof("complex")\n'

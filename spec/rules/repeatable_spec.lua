@@ -1,4 +1,5 @@
 local T = require("tensorops")
+local array = require("spec.support.array")
 local each_device = require("spec.support").each_device
 local samples = require("spec.support.samples")
 local random = require("spec.support.random")
@@ -101,8 +102,16 @@ describe("the same call", function()
       it("gives the same bits whatever the thread count: " .. name, function()
         T.set_threads(1)
         local expected = job(device)
-        for _, threads in ipairs({ 2, 3, 7 }) do
+        for _, threads in ipairs({ 2, 3, 16 }) do
           T.set_threads(threads)
+          assert.same_bits(expected, job(device))
+        end
+      end)
+
+      it("gives the same bits in 20 runs: " .. name .. " #slow", function()
+        T.set_threads(2)
+        local expected = array.from_tensor(job(device))
+        for _ = 2, 20 do
           assert.same_bits(expected, job(device))
         end
       end)
