@@ -76,6 +76,15 @@ describe("random programs", function()
     assert.matches("^20 programs of %d+ steps ran, and 0 failed\n$", run.out)
     assert.equal(0, run.status)
   end)
+
+  it("are printed by run.lua if their process dies #slow", function()
+    local line = "ulimit -c 0; ulimit -t 1; bin/tensorops spec/programs/run.lua cpu 1 9999999"
+    local pipe = assert(io.popen(("(%s) 2>/dev/null; echo $?"):format(line)))
+    local out = pipe:read("*a")
+    pipe:close()
+    assert.matches("^%-%- a process died\n%-%- it was in program%(%d+%)\n.* 1 failed\n1\n$", out)
+    assert(loadstring((out:gsub("[^\n]*\n1\n$", ""))))()
+  end)
 end)
 
 -- Each spoils a function of T, in a way that some programs should notice.

@@ -1,7 +1,7 @@
 -- Tensors of over 2^31 and 2^32 elements, checked around those marks and at the far end.
 local T = require("tensorops")
 local array = require("spec.support.array")
-local each_device = require("spec.support").each_device
+local support = require("spec.support")
 
 -- A prime, so that a position wrong by a power of two reads another value.
 local PERIOD = 251
@@ -25,14 +25,18 @@ local function check_windows(x, expected_at)
   end
 end
 
+local function periodic_on(device, rows, dtype)
+  local x = T.zeros({ rows, WIDTH }, { dtype = dtype, device = device })
+  x:assign(array.list(WIDTH, periodic_at))
+  return x
+end
+
 describe("over 2^32 elements #huge", function()
-  each_device(function(device)
+  support.each_device(function(device)
     local uint8 = { dtype = "uint8", device = device }
 
     local function periodic(rows)
-      local x = T.zeros({ rows, WIDTH }, uint8)
-      x:assign(array.list(WIDTH, periodic_at))
-      return x
+      return periodic_on(device, rows, "uint8")
     end
 
     after_each(function()
@@ -158,6 +162,39 @@ describe("over 2^32 elements #huge", function()
         end)
         collectgarbage()
       end
+    end)
+  end)
+end)
+
+describe("over 2^31 #huge", function()
+  local rows = math.ceil(ROWS / 2) + 3
+
+  after_each(function()
+    collectgarbage()
+  end)
+
+  support.each_device(function(device)
+    it("ids each take an element, and a bad one is found at the far end", function()
+      local ids = periodic_on(device, rows, "int32"):reshape({ -1 })
+      local x = T.arange(0, PERIOD + 1, 1, { dtype = "uint8", device = device })
+      local taken = x:take(ids)
+      check_windows(taken, periodic_at)
+      taken:free()
+      ids[#ids - 2] = PERIOD + 1
+      assert.refuses(function()
+        x:take(ids)
+      end, PERIOD + 1, #ids - 2)
+    end)
+  end)
+
+  -- Their int64 columns alone take 17 GB, which is too much to ask of a host.
+  support.with_gpu(function(device)
+    it("entries are in one sparse matrix", function()
+      local s = periodic_on(device, rows, "uint8"):to_csr()
+      assert.same({ rows * WIDTH, rows * WIDTH }, { s.nnz, s.crows[rows] })
+      assert.same({ WIDTH - 2, WIDTH - 1 }, s.cols:rows(s.nnz - 2):to_table())
+      check_windows(s.values, periodic_at)
+      check_windows(s:to_dense(), periodic_at)
     end)
   end)
 end)

@@ -37,7 +37,7 @@ local PREPARE = [[
 
 local function prepare(state, words)
   C.luaL_openlibs(state)
-  assert(C.luaL_loadstring(state, PREPARE) == 0)
+  assert(C.luaL_loadstring(state, (jit.status() and "" or "jit.off() ") .. PREPARE) == 0)
   for _, word in ipairs(words) do
     C.lua_pushstring(state, tostring(word))
   end
