@@ -89,4 +89,13 @@ for name, action in each_key(bridge) do
   end
 end
 
+-- These run for every tensor or call, and LuaJIT compiles neither `...` nor a tail call of `pcall`.
+for _, name in ipairs({ "add_tensor", "to_dlpack", "finish" }) do
+  local action = bridge[name]
+  guarded[name] = function(first, second)
+    local succeeded, result = pcall(action, first, second)
+    return succeeded, result
+  end
+end
+
 return guarded
