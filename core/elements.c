@@ -96,6 +96,15 @@ tops_status elements_convert_checked(const tops_tensor *x, tops_dtype dtype, int
     return GIVE(out, converted);
 }
 
+tops_status elements_strided(const tops_tensor *x, const tops_shape *shape, int64_t start,
+                             const int64_t *strides, tops_tensor **out, tops_error *err)
+{
+    OWNED tops_tensor *copy = NULL;
+    TRY(tensor_new(x->on, x->dtype, shape, &copy, err));
+    TRY(elements_copy_strided(copy, x, start, strides, err));
+    return GIVE(out, copy);
+}
+
 tops_status elements_gather(const tops_tensor *x, const tops_tensor *ids, tops_tensor **out,
                             tops_error *err)
 {

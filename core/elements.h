@@ -26,6 +26,9 @@ tops_status elements_convert(const tops_tensor *x, tops_dtype dtype, tops_tensor
 /* Gives the first position whose value the dtype does not hold, or NONE. */
 tops_status elements_convert_checked(const tops_tensor *x, tops_dtype dtype, int64_t *first_lost,
                                      tops_tensor **out, tops_error *err);
+/* x's elements in a shape, read as by elements_copy_strided. */
+tops_status elements_strided(const tops_tensor *x, const tops_shape *shape, int64_t start,
+                             const int64_t *strides, tops_tensor **out, tops_error *err);
 /* The rows at trusted ids. */
 tops_status elements_gather(const tops_tensor *x, const tops_tensor *ids, tops_tensor **out,
                             tops_error *err);

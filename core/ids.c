@@ -98,6 +98,37 @@ tops_status ids_read(processor *on, id_array ids, int64_t position, int64_t *id,
     return TOPS_OK;
 }
 
+tops_status ids_check_range(const tops_tensor *ids, int64_t size, tops_error *err)
+{
+    id_summary summary;
+    TRY(ids_summarize(ids, 0, size - 1, &summary, err));
+    int64_t bad = summary.first_outside;
+    return bad == NONE ? TOPS_OK : ids_out_of_range(ids, bad, size, err);
+}
+
+tops_status ids_first_where(id_op op, const tops_tensor *a, const tops_tensor *b, int64_t *position,
+                            tops_error *err)
+{
+    OWNED tops_tensor *flags = NULL;
+    id_summary summary;
+    TRY(ids_map(op, a, b, TOPS_INT32, &flags, err));
+    TRY(ids_summarize(flags, 0, 0, &summary, err));
+    *position = summary.first_outside;
+    return TOPS_OK;
+}
+
+tops_status ids_trace(const tops_tensor *links, tops_tensor **distances, tops_tensor **ends,
+                      int64_t *on_cycle, tops_error *err)
+{
+    OWNED tops_tensor *depths = NULL, *roots = NULL;
+    TRY(tensor_new_rows(links, links->count, &depths, err));
+    TRY(tensor_new_rows(links, links->count, &roots, err));
+    TRY(RUN(links->on, trace_roots, .depths = tensor_ids(depths), .roots = tensor_ids(roots),
+            .parents = tensor_ids(links), .nodes = links->count, .on_cycle = on_cycle));
+    *distances = MOVE(depths);
+    return GIVE(ends, roots);
+}
+
 tops_status ids_count(const tops_tensor *ids, int64_t size, tops_tensor **out, tops_error *err)
 {
     OWNED tops_tensor *counts = NULL;

@@ -41,6 +41,15 @@ tops_status ids_keep_on(const tops_tensor *ids, processor *on, tops_tensor **out
 tops_status ids_summarize(const tops_tensor *ids, int64_t low, int64_t high, id_summary *summary,
                           tops_error *err);
 tops_status ids_read(processor *on, id_array ids, int64_t position, int64_t *id, tops_error *err);
+/* Refuses the first id that is not under `size`. */
+tops_status ids_check_range(const tops_tensor *ids, int64_t size, tops_error *err);
+/* The first position at which op(a, b) is not 0, or NONE. */
+tops_status ids_first_where(id_op op, const tops_tensor *a, const tops_tensor *b, int64_t *position,
+                            tops_error *err);
+/* Follows trusted links from each item to one whose link is NONE. Gives how far that is, which item
+ * it is, and an item on a cycle, or NONE. */
+tops_status ids_trace(const tops_tensor *links, tops_tensor **distances, tops_tensor **ends,
+                      int64_t *on_cycle, tops_error *err);
 /* How often each id under `size` occurs; any other id is an error. */
 tops_status ids_count(const tops_tensor *ids, int64_t size, tops_tensor **out, tops_error *err);
 

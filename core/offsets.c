@@ -28,6 +28,17 @@ tops_status offsets_from_ids(const tops_tensor *ids, int64_t count, tops_dtype d
     return offsets_adopt(bounds, ids->count, out, err);
 }
 
+tops_status offsets_from_heads(const selection *heads, offsets **out, tops_error *err)
+{
+    processor *on = heads->memory->on;
+    int64_t total = heads->marked.count;
+    OWNED tops_tensor *bounds = NULL;
+    TRY(elements_full(on, dtype_for_ids(total), SHAPE(heads->total + 1), integer_scalar(total),
+                      &bounds, err));
+    TRY(RUN(on, place_marked, .marked = heads->marked, .positions = tensor_ids(bounds)));
+    return offsets_adopt(bounds, total, out, err);
+}
+
 tops_status offsets_group(const tops_tensor *ids, const tops_tensor *members, int64_t count,
                           offsets **out, tops_tensor **grouped, tops_error *err)
 {
@@ -79,6 +90,14 @@ tops_status offsets_flatten(const offsets *outer, const offsets *inner, offsets 
     OWNED tops_tensor *bounds = NULL;
     TRY(elements_gather(inner->bounds, outer->bounds, &bounds, err));
     return offsets_adopt(bounds, inner->total, out, err);
+}
+
+tops_status offsets_merge(const offsets *o, int64_t count, int64_t each, offsets **out,
+                          tops_error *err)
+{
+    OWNED tops_tensor *bounds = NULL;
+    TRY(elements_strided(o->bounds, SHAPE(count + 1), 0, &each, &bounds, err));
+    return offsets_adopt(bounds, o->total, out, err);
 }
 
 tops_status offsets_as(const offsets *o, tops_dtype dtype, offsets **out, tops_error *err)

@@ -4,6 +4,7 @@
 #define TOPS_OFFSETS_H
 
 #include "ids.h"
+#include "selection.h"
 
 typedef struct {
     object header;
@@ -38,6 +39,9 @@ tops_status offsets_adopt(tops_tensor *bounds, int64_t total, offsets **out, top
 tops_status offsets_from_ids(const tops_tensor *ids, int64_t count, tops_dtype dtype, offsets **out,
                              tops_error *err);
 
+/* A segment from each marked item to the next. The first item is marked. */
+tops_status offsets_from_heads(const selection *heads, offsets **out, tops_error *err);
+
 /* Groups `members` into `count` segments by their segment ids, keeping their order within each. */
 tops_status offsets_group(const tops_tensor *ids, const tops_tensor *members, int64_t count,
                           offsets **out, tops_tensor **grouped, tops_error *err);
@@ -53,6 +57,9 @@ tops_status offsets_join(const offsets *const *parts, int64_t count, offsets **o
 /* Each of the outer segments as one run of the steps of the inner ones that it holds. */
 tops_status offsets_flatten(const offsets *outer, const offsets *inner, offsets **out,
                             tops_error *err);
+/* `count` segments, each made of the next `each` of o's, which has count x each. */
+tops_status offsets_merge(const offsets *o, int64_t count, int64_t each, offsets **out,
+                          tops_error *err);
 tops_status offsets_as(const offsets *o, tops_dtype dtype, offsets **out, tops_error *err);
 /* A copy on another device. */
 tops_status offsets_on(const offsets *o, processor *on, offsets **out, tops_error *err);

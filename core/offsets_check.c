@@ -65,10 +65,8 @@ tops_status offsets_take(const offsets *all, const tops_tensor *ids, tops_index_
 static tops_status columns(const tops_tensor *bounds, int64_t width, int64_t start, int64_t count,
                            tops_tensor **out, tops_error *err)
 {
-    OWNED tops_tensor *part = NULL;
-    TRY(tensor_new(bounds->on, bounds->dtype, SHAPE(bounds->count / width, count), &part, err));
-    TRY(elements_copy_strided(part, bounds, start, (int64_t[]){width, 1}, err));
-    return GIVE(out, part);
+    return elements_strided(bounds, SHAPE(bounds->count / width, count), start,
+                            (int64_t[]){width, 1}, out, err);
 }
 
 static tops_status check_starts(const tops_tensor *bounds, const char *name, int64_t width,

@@ -108,6 +108,21 @@ tops_status shape_axis(int ndim, int *axis, tops_error *err)
     return TOPS_OK;
 }
 
+tops_status shape_order(const tops_shape *shape, const int *axes, int axis_count, int *order,
+                        tops_error *err)
+{
+    REQUIRE(axis_count == shape->ndim, "%s has %s, but the list has %d", shape_phrase(shape).text,
+            COUNTED_AXES(shape->ndim), axis_count);
+    bool seen[TOPS_MAX_AXES] = {0};
+    for (int i = 0; i < axis_count; i++) {
+        order[i] = axes[i];
+        TRY(shape_axis(axis_count, &order[i], err));
+        REQUIRE(!seen[order[i]], "axis %d is given twice", order[i]);
+        seen[order[i]] = true;
+    }
+    return TOPS_OK;
+}
+
 tops_status shape_check_position(int64_t position, int64_t size, tops_error *err)
 {
     REQUIRE(position >= 0, "position %" PRId64 " is negative; positions count from 0", position);

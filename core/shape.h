@@ -36,6 +36,9 @@ tops_status shape_of_matmul(const tops_shape *a, const tops_shape *b, tops_shape
 /* Checks an axis among `ndim`, and counts a negative one from the last. */
 tops_status shape_axis(int ndim, int *axis, tops_error *err);
 
+/* Checks a list that names each axis once, and writes it to `order` with none negative. */
+tops_status shape_order(const tops_shape *shape, const int *axes, int axis_count, int *order,
+                        tops_error *err);
 /* Checks a position, or a range that leaves out its end, among `size`. */
 tops_status shape_check_position(int64_t position, int64_t size, tops_error *err);
 tops_status shape_check_range(int64_t start, int64_t stop, int64_t size, tops_error *err);

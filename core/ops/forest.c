@@ -45,11 +45,8 @@ tops_status forest_accept_ids(const tops_forest *f, const tops_tensor *given, in
                               tops_tensor **out, tops_error *err)
 {
     OWNED tops_tensor *ids = NULL;
-    id_summary summary;
     TRY(ids_accept_vector(given, "ids", f->parents->on, &ids, err));
-    TRY(ids_summarize(ids, 0, count - 1, &summary, err));
-    if (summary.first_outside != NONE)
-        return ids_out_of_range(ids, summary.first_outside, count, err);
+    TRY(ids_check_range(ids, count, err));
     return GIVE(out, ids);
 }
 
@@ -78,10 +75,7 @@ static tops_status index_trees(tops_forest *f, int base, tops_error *err)
     const tops_tensor *parents = f->parents;
     OWNED tops_tensor *root_of = NULL, *is_root = NULL, *numbers = NULL, *tree_of_root = NULL;
     int64_t nodes = parents->count, on_cycle;
-    TRY(tensor_new_rows(parents, nodes, &f->depths, err));
-    TRY(tensor_new_rows(parents, nodes, &root_of, err));
-    TRY(RUN(parents->on, trace_roots, .depths = tensor_ids(f->depths), .roots = tensor_ids(root_of),
-            .parents = tensor_ids(parents), .nodes = nodes, .on_cycle = &on_cycle));
+    TRY(ids_trace(parents, &f->depths, &root_of, &on_cycle, err));
     REQUIRE(on_cycle == NONE, "node %" PRId64 " is its own ancestor, and a forest has no cycle",
             on_cycle + base);
 

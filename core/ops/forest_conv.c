@@ -71,24 +71,15 @@ static tops_status multiply_into(tops_tensor *dst, int64_t first, const tops_ten
                .columns = b->count / inner);
 }
 
-/* A new tensor of x's elements at the given strides, which count elements, from `start`. */
-static tops_status rearrange(const tops_tensor *x, const tops_shape *shape, int64_t start,
-                             const int64_t *strides, tops_tensor **out, tops_error *err)
-{
-    OWNED tops_tensor *copy = NULL;
-    TRY(tensor_new(x->on, x->dtype, shape, &copy, err));
-    TRY(elements_copy_strided(copy, x, start, strides, err));
-    return GIVE(out, copy);
-}
-
 /* ---- Forward: a node's own features meet the top plane of the filter alone, and that is all
  * there is to do for a leaf. ---- */
 
 static tops_status write_own_terms(const convolution *conv, tops_tensor *result, tops_error *err)
 {
     OWNED tops_tensor *top = NULL;
-    TRY(rearrange(conv->filter, SHAPE(conv->features, conv->channels), TOP_PLANE * conv->channels,
-                  (int64_t[]){PLANES * conv->channels, 1}, &top, err));
+    TRY(elements_strided(conv->filter, SHAPE(conv->features, conv->channels),
+                         TOP_PLANE * conv->channels, (int64_t[]){PLANES * conv->channels, 1}, &top,
+                         err));
     int64_t step = piece_rows(conv, conv->nodes);
     for (int64_t first = 0; first < conv->nodes; first += step) {
         OWNED tops_tensor *rows = NULL;
@@ -199,8 +190,8 @@ static tops_status backward_piece(const convolution *conv, const tops_tensor *gr
             .first = first, .nodes = rows, .width = conv->channels,
             .parents = tensor_ids(conv->forest->parents), .weights = conv->weights));
     TRY(multiply_into(for_x, first, sums, turned, err));
-    TRY(rearrange(conv->x, SHAPE(conv->features, rows), first * conv->features,
-                  (int64_t[]){1, conv->features}, &columns, err));
+    TRY(elements_strided(conv->x, SHAPE(conv->features, rows), first * conv->features,
+                         (int64_t[]){1, conv->features}, &columns, err));
     TRY(tops_tensor_matmul(columns, sums, &product, err));
     return elements_copy(share, product, err);
 }
@@ -211,8 +202,8 @@ static tops_status backward(const convolution *conv, const tops_tensor *grad, to
     int64_t features = conv->features, channels = conv->channels;
     int64_t step = piece_rows(conv, conv->nodes), pieces = divide_up(conv->nodes, step);
     OWNED tops_tensor *turned = NULL, *shares = NULL, *total = NULL, *ordered = NULL;
-    TRY(rearrange(conv->filter, SHAPE(channels, PLANES, features), 0,
-                  (int64_t[]){1, channels, PLANES * channels}, &turned, err));
+    TRY(elements_strided(conv->filter, SHAPE(channels, PLANES, features), 0,
+                         (int64_t[]){1, channels, PLANES * channels}, &turned, err));
     TRY(tensor_new(grad->on, grad->dtype, SHAPE(pieces, for_filter->count), &shares, err));
     for (int64_t piece = 0; piece < pieces; piece++) {
         OWNED tops_tensor *share = NULL;
@@ -222,8 +213,8 @@ static tops_status backward(const convolution *conv, const tops_tensor *grad, to
                            share, err));
     }
     TRY(fold_axes(shares, 0, 1, TOPS_SUM, &total, err));
-    TRY(rearrange(total, SHAPE(features, PLANES, channels), 0,
-                  (int64_t[]){PLANES * channels, 1, PLANES}, &ordered, err));
+    TRY(elements_strided(total, SHAPE(features, PLANES, channels), 0,
+                         (int64_t[]){PLANES * channels, 1, PLANES}, &ordered, err));
     return elements_copy(for_filter, ordered, err);
 }
 

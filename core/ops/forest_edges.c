@@ -35,8 +35,7 @@ static tops_status drop_padding(edge_list *list, const tops_tensor *ids, tops_er
     TRY(elements_full(list->on, TOPS_INT32, SHAPE(count), integer_scalar(1), &is_edge, err));
     for (int end = PARENT; list->base == 1 && end <= CHILD; end++) {
         OWNED tops_tensor *column = NULL, *is_id = NULL, *both = NULL;
-        TRY(tensor_new(list->on, ids->dtype, SHAPE(count), &column, err));
-        TRY(elements_copy_strided(column, ids, end, (int64_t[]){2}, err));
+        TRY(elements_strided(ids, SHAPE(count), end, (int64_t[]){2}, &column, err));
         TRY(ids_map_constant(IDS_UNEQUAL, column, 0, TOPS_INT32, &is_id, err));
         TRY(ids_map(IDS_LEAST, is_edge, is_id, TOPS_INT32, &both, err));
         REPLACE(is_edge, both);
@@ -44,10 +43,9 @@ static tops_status drop_padding(edge_list *list, const tops_tensor *ids, tops_er
     TRY(selection_positions(is_edge, dtype_for_ids(count), &list->rows, err));
     TRY(tensor_view(ids, 0, ids->dtype, SHAPE(count, 2), &pairs, err));
     TRY(elements_gather(pairs, list->rows, &edges, err));
-    for (int end = PARENT; end <= CHILD; end++) {
-        TRY(tensor_new(list->on, ids->dtype, &list->rows->shape, &list->ends[end], err));
-        TRY(elements_copy_strided(list->ends[end], edges, end, (int64_t[]){2}, err));
-    }
+    for (int end = PARENT; end <= CHILD; end++)
+        TRY(elements_strided(edges, &list->rows->shape, end, (int64_t[]){2}, &list->ends[end],
+                             err));
     return ids_map_constant(IDS_DIVIDE, list->rows, list->rows_each, list->rows->dtype,
                             &list->sample_of, err);
 }

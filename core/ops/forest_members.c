@@ -33,16 +33,14 @@ static tops_status members_of(const tops_forest *f, const tree_members **out, to
     if (*out)
         return TOPS_OK;
     OWNED tree_members *members = NULL;
-    OWNED tops_tensor *range = NULL, *moves = NULL;
-    int64_t nodes = f->parents->count;
-    id_summary summary;
+    OWNED tops_tensor *range = NULL;
+    int64_t nodes = f->parents->count, moved;
     TRY(object_new(sizeof *members, members_clear, &members, err));
     TRY(group_nodes(f->tree_ids, f->roots->count, &members->nodes, err));
     TRY(ids_range(f->parents->on, f->parents->dtype, nodes, 1, &range, err));
     TRY(forest_by_node(nodes, members->nodes->values, range, NONE, &members->places, err));
-    TRY(ids_map(IDS_SUBTRACT, members->places, range, range->dtype, &moves, err));
-    TRY(ids_summarize(moves, 0, 0, &summary, err));
-    members->are_in_order = summary.first_outside == NONE;
+    TRY(ids_first_where(IDS_UNEQUAL, members->places, range, &moved, err));
+    members->are_in_order = moved == NONE;
     *out = forest_keep(&f->members, members);
     return TOPS_OK;
 }

@@ -12,15 +12,12 @@ static void paths_clear(void *self)
         tops_release(held[i]);
 }
 
-/* How far each item is from the end of its links, and which item that is. There is no cycle. */
+/* For links that have no cycle. */
 static tops_status trace(const tops_tensor *links, tops_tensor **distances, tops_tensor **ends,
                          tops_error *err)
 {
     int64_t on_cycle;
-    TRY(tensor_new_rows(links, links->count, distances, err));
-    TRY(tensor_new_rows(links, links->count, ends, err));
-    return RUN(links->on, trace_roots, .depths = tensor_ids(*distances), .roots = tensor_ids(*ends),
-               .parents = tensor_ids(links), .nodes = links->count, .on_cycle = &on_cycle);
+    return ids_trace(links, distances, ends, &on_cycle, err);
 }
 
 /* dst[at[i]] = src[from[i]] */

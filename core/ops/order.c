@@ -118,16 +118,6 @@ static tops_status carry_together(const tops_tensor *x, const offsets *within, b
  * many segments as fit a share of the steps, or one alone, whose keys are narrow. */
 enum { SLAB_SHARES = 3, LEAST_SLAB_STEPS = 1 << 20 };
 
-/* How many of the bounds are at most `step`. */
-static tops_status bounds_up_to(const offsets *o, int64_t step, int64_t *count, tops_error *err)
-{
-    processor *on = o->bounds->on;
-    OWNED tops_tensor *wanted = NULL, *place = NULL;
-    TRY(elements_full(on, TOPS_INT64, SHAPE(1), integer_scalar(step), &wanted, err));
-    TRY(tops_tensor_searchsorted(o->bounds, wanted, TOPS_SIDE_RIGHT, &place, err));
-    return ids_read(on, tensor_ids(place), 0, count, err);
-}
-
 static tops_status carry_slab(const tops_tensor *x, const offsets *slab, int64_t first_step,
                               bool descending, tops_tensor *carried, tops_error *err)
 {
@@ -149,7 +139,7 @@ tops_status order_carry(const tops_tensor *x, const offsets *within, bool descen
     for (int64_t segment = 0, step = 0; step < x->count;) {
         OWNED offsets *slab = NULL;
         int64_t bounds;
-        TRY(bounds_up_to(within, step + slab_steps, &bounds, err));
+        TRY(order_count_under(within->bounds, step + slab_steps + 1, &bounds, err));
         TRY(offsets_slice(within, segment, greatest(bounds - 1, segment + 1), &slab, &step, err));
         TRY(carry_slab(x, slab, step, descending, *carried, err));
         segment += slab->count;
@@ -179,18 +169,6 @@ tops_status order_values(const tops_tensor *x, const offsets *within, bool desce
     TRY(tops_tensor_clone(flat, &carried, err));
     TRY(order_carry(x, within, descending, &carried, err));
     return GIVE(out, carried);
-}
-
-/* A segment from each marked item to the next. */
-static tops_status offsets_from_heads(const selection *heads, offsets **out, tops_error *err)
-{
-    processor *on = heads->memory->on;
-    int64_t total = heads->marked.count;
-    OWNED tops_tensor *bounds = NULL;
-    TRY(elements_full(on, dtype_for_ids(total), SHAPE(heads->total + 1), integer_scalar(total),
-                      &bounds, err));
-    TRY(RUN(on, place_marked, .marked = heads->marked, .positions = tensor_ids(bounds)));
-    return offsets_adopt(bounds, total, out, err);
 }
 
 tops_status order_groups(const tops_tensor *keys, const tops_tensor *order_by, offsets **groups,

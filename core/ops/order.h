@@ -11,6 +11,10 @@ tops_status order_check(const tops_tensor *x, const char *name, tops_error *err)
 /* Integers in the order of the numbers: int64 for numbers of 8 bytes, and otherwise int32. */
 tops_status order_ranks(const tops_tensor *x, bool descending, tops_tensor **out, tops_error *err);
 
+/* How many of the sorted ids are under `limit`. */
+tops_status order_count_under(const tops_tensor *sorted, int64_t limit, int64_t *count,
+                              tops_error *err);
+
 /* In these, each segment of `within` is put in order by itself. NULL stands for one segment. */
 
 /* Rearranges `*carried` as x would be. It is a vector of the caller's alone, of 4 or 8 bytes an

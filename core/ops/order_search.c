@@ -32,6 +32,15 @@ tops_status tops_tensor_searchsorted(const tops_tensor *sorted, const tops_tenso
     return GIVE(out, places);
 }
 
+tops_status order_count_under(const tops_tensor *sorted, int64_t limit, int64_t *count,
+                              tops_error *err)
+{
+    OWNED tops_tensor *wanted = NULL, *place = NULL;
+    TRY(elements_full(sorted->on, TOPS_INT64, SHAPE(1), integer_scalar(limit), &wanted, err));
+    TRY(tops_tensor_searchsorted(sorted, wanted, TOPS_SIDE_LEFT, &place, err));
+    return ids_read(place->on, tensor_ids(place), 0, count, err);
+}
+
 tops_status tops_tensor_isin(const tops_tensor *x, const tops_tensor *members, tops_tensor **out,
                              tops_error *err)
 {

@@ -150,7 +150,7 @@ static tops_status cut_level(const padding *plan, int level, tops_ragged *kept,
     TRY(ids_map_constant(IDS_LEAST, lengths, plan->length[level], TOPS_INT64, &cut, err));
     TRY(offsets_from_lengths(cut, "lengths", cut->on, NONE, index_dtype_of(whole->bounds->dtype),
                              &kept->level[level], err));
-    tops_release(MOVE(*starts));
+    slot_release(starts);
     return keep_last ? ids_map(IDS_SUBTRACT, edges, cut, TOPS_INT64, starts, err)
                      : GIVE(starts, edges);
 }

@@ -151,11 +151,11 @@ static tops_status copy_windows(const tops_ragged *r, const offsets *windows, in
     OWNED tops_tensor *sequences = NULL, *begins = NULL, *shifts = NULL, *ends = NULL;
     TRY(offsets_step_ids(windows, dtype_for_ids(windows->count), &sequences, err));
     TRY(elements_gather(bounds, sequences, &begins, err));
-    tops_release(MOVE(sequences));
+    slot_release(&sequences);
     TRY(offsets_step_positions(windows, bounds->dtype, &shifts, err));
     TRY(update(IDS_MULTIPLY, shifts, NULL, stride, err));
     TRY(update(IDS_ADD, begins, shifts, 0, err));
-    tops_release(MOVE(shifts));
+    slot_release(&shifts);
     TRY(ids_map_constant(IDS_ADD, begins, size, bounds->dtype, &ends, err));
     return RUN(dst->on, pad_segments, .dst = dst->data, .src = r->values->data,
                .step_bytes = tensor_bytes_from(dst, 2), .begins = tensor_ids(begins),

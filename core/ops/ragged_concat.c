@@ -109,7 +109,7 @@ static tops_status weave_values(part_list parts, const tops_ragged *joined,
     TRY(ragged_runs(woven, 0, &into, err));
     TRY(place_runs(parts, source, from, &places, err));
     TRY(elements_gather(places, order, &sources, err));
-    tops_release(MOVE(places));
+    slot_release(&places);
     int64_t units = into->total * source.step_units;
     TRY(ids_map_constant(IDS_MULTIPLY, into->bounds, source.step_units, dtype_for_ids(units),
                          &bounds, err));
@@ -128,8 +128,7 @@ static tops_status weave(part_list parts, int level, tops_ragged **out, tops_err
     TRY(join_levels(parts, level, &joined, err));
     int64_t count = joined->level[0]->count, steps = joined->level[joined->levels - 1]->total;
     TRY(ids_range(model->on, dtype_for_ids(count), count, 1, &ids, err));
-    TRY(tensor_new(model->on, ids->dtype, SHAPE(each, parts.count), &order, err));
-    TRY(elements_copy_strided(order, ids, 0, (int64_t[]){1, each}, err));
+    TRY(elements_strided(ids, SHAPE(each, parts.count), 0, (int64_t[]){1, each}, &order, err));
 
     /* Over steps of no bytes only the levels move, which leaves the values to move once. */
     TRY(tensor_new(model->on, model->dtype, SHAPE(steps, 0), &joined->values, err));
@@ -146,13 +145,9 @@ static tops_status lengthen_sequences(part_list parts, int level, tops_ragged **
 {
     const tops_ragged *first = parts.at[0];
     OWNED tops_ragged *woven = NULL;
-    OWNED tops_tensor *bounds = NULL;
     OWNED offsets *merged = NULL;
     TRY(weave(parts, level, &woven, err));
-    const offsets *pieces = woven->level[0];
-    TRY(tensor_new_rows(pieces->bounds, first->level[level]->count + 1, &bounds, err));
-    TRY(elements_copy_strided(bounds, pieces->bounds, 0, &parts.count, err));
-    TRY(offsets_adopt(bounds, pieces->total, &merged, err));
+    TRY(offsets_merge(woven->level[0], first->level[level]->count, parts.count, &merged, err));
     REPLACE(woven->level[0], merged);
 
     TRY(ragged_blank(first->levels, out, err));

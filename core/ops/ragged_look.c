@@ -27,15 +27,10 @@ tops_status ragged_check_level(const tops_ragged *r, int level, tops_error *err)
 static tops_status first_unlike(const offsets *a, const offsets *b, int64_t *segment,
                                 tops_error *err)
 {
-    *segment = NONE;
-    if (a == b)
-        return TOPS_OK;
-    OWNED tops_tensor *differs = NULL;
-    id_summary summary;
-    TRY(ids_map(IDS_UNEQUAL, a->bounds, b->bounds, TOPS_INT32, &differs, err));
-    TRY(ids_summarize(differs, 0, 0, &summary, err));
-    if (summary.first_outside != NONE)
-        *segment = summary.first_outside - 1;
+    int64_t bound = NONE;
+    if (a != b)
+        TRY(ids_first_where(IDS_UNEQUAL, a->bounds, b->bounds, &bound, err));
+    *segment = bound == NONE ? NONE : bound - 1;
     return TOPS_OK;
 }
 

@@ -60,13 +60,13 @@ static tops_status fill_rows(const tops_ragged *flat, const offsets *rows,
     TRY(ragged_gather(flat, members, &packed, err));
     TRY(offsets_flatten(rows, packed->level[0], &row_steps, err));
     TRY(lay_out(packed->values, row_steps, padding, &values, err));
-    tops_release(MOVE(packed->values));
+    slot_release(&packed->values);
 
     padding.step_value = NULL;
     padding.value = integer_scalar(NONE);
     TRY(step_owners(packed->level[0], members, &steps, err));
     TRY(lay_out(steps, row_steps, padding, &ids, err));
-    tops_release(MOVE(steps));
+    slot_release(&steps);
 
     padding.value = integer_scalar(0);
     TRY(offsets_step_positions(packed->level[0], TOPS_INT64, &steps, err));

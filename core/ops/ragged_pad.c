@@ -78,7 +78,7 @@ static tops_status kept_lengths(const padding *plan, tops_tensor **lengths, tops
     for (int level = 0; level < kept->levels; level++) {
         tops_status status = offsets_lengths(kept->level[level], TOPS_INT64, &lengths[level], err);
         for (int made = 0; status != TOPS_OK && made < level; made++)
-            tops_release(MOVE(lengths[made]));
+            slot_release(&lengths[made]);
         TRY(status);
     }
     return TOPS_OK;

@@ -127,10 +127,9 @@ tops_status tops_sparse_crows(const tops_sparse *s, tops_tensor **out, tops_erro
     /* Each batch's window on the bounds, less the first in the window. */
     int64_t rows = s->shape.sizes[1];
     OWNED tops_tensor *windows = NULL, *firsts = NULL;
-    TRY(tensor_new(bounds->on, bounds->dtype, SHAPE(s->shape.sizes[0], rows + 1), &windows, err));
-    TRY(tensor_new(bounds->on, bounds->dtype, &windows->shape, &firsts, err));
-    TRY(elements_copy_strided(windows, bounds, 0, (int64_t[]){rows, 1}, err));
-    TRY(elements_copy_strided(firsts, bounds, 0, (int64_t[]){rows, 0}, err));
+    TRY(elements_strided(bounds, SHAPE(s->shape.sizes[0], rows + 1), 0, (int64_t[]){rows, 1},
+                         &windows, err));
+    TRY(elements_strided(bounds, &windows->shape, 0, (int64_t[]){rows, 0}, &firsts, err));
     TRY(ids_map(IDS_SUBTRACT, windows, firsts, bounds->dtype, out, err));
     (*out)->read_only = true;
     return TOPS_OK;

@@ -1,6 +1,7 @@
 /* take and rows. Whole rows are runs of entries, which are copied as they lie; along any later axis
  * each entry looks up the places that it goes to. */
 #include "ops/map.h"
+#include "ops/order.h"
 #include "ops/sparse_entries.h"
 
 /* Offsets that lay the runs of the wanted ids end to end, and where each begins in `sorted`. */
@@ -118,11 +119,8 @@ tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int a
         return tops_sparse_with_values(s, values, out, err);
     }
     /* The ids of plain CSR rows are checked as the rows are looked up, which spares a wait. */
-    id_summary summary = {.first_outside = NONE};
     if (s->format != TOPS_CSR || s->shape.ndim != 2 || axis != 0)
-        TRY(ids_summarize(wanted, 0, s->shape.sizes[axis] - 1, &summary, err));
-    if (summary.first_outside != NONE)
-        return ids_out_of_range(wanted, summary.first_outside, s->shape.sizes[axis], err);
+        TRY(ids_check_range(wanted, s->shape.sizes[axis], err));
 
     OWNED tops_sparse *taken = NULL;
     tops_shape shape = s->shape;
@@ -146,22 +144,14 @@ static tops_status slice_csr(const tops_sparse *s, int64_t start, int64_t stop, 
     return tensor_rows(s->values, first, first + part->rows->total, &part->values, err);
 }
 
-static tops_status entries_before(const tops_sparse *coo, int64_t row, int64_t *count,
-                                  tops_error *err)
-{
-    OWNED tops_tensor *row_ids = NULL, *wanted = NULL, *place = NULL;
-    TRY(sparse_axis_ids(coo, 0, &row_ids, err));
-    TRY(elements_full(row_ids->on, TOPS_INT64, SHAPE(1), integer_scalar(row), &wanted, err));
-    TRY(tops_tensor_searchsorted(row_ids, wanted, TOPS_SIDE_LEFT, &place, err));
-    return ids_read(place->on, tensor_ids(place), 0, count, err);
-}
-
 static tops_status slice_coo(const tops_sparse *s, int64_t start, int64_t stop, tops_sparse *part,
                              tops_error *err)
 {
+    OWNED tops_tensor *row_ids = NULL;
     int64_t first, end;
-    TRY(entries_before(s, start, &first, err));
-    TRY(entries_before(s, stop, &end, err));
+    TRY(sparse_axis_ids(s, 0, &row_ids, err));
+    TRY(order_count_under(row_ids, start, &first, err));
+    TRY(order_count_under(row_ids, stop, &end, err));
     TRY(tops_tensor_slice(s->ids, 1, first, end, &part->ids, err));
     part->ids->read_only = true;
     id_array rows = tensor_ids(part->ids);

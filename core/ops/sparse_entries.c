@@ -74,13 +74,8 @@ tops_status sparse_row_runs(const tops_sparse *s, offsets **out, tops_error *err
     if (s->format == TOPS_CSR)
         return SHARE(out, s->rows);
     OWNED selection *heads = NULL;
-    OWNED tops_tensor *bounds = NULL;
-    int64_t nnz = tops_sparse_nnz(s);
     TRY(select_row_heads(s, &heads, err));
-    TRY(elements_full(s->ids->on, dtype_for_ids(nnz), SHAPE(heads->total + 1), integer_scalar(nnz),
-                      &bounds, err));
-    TRY(RUN(bounds->on, place_marked, .marked = heads->marked, .positions = tensor_ids(bounds)));
-    return offsets_adopt(bounds, nnz, out, err);
+    return offsets_from_heads(heads, out, err);
 }
 
 tops_status sparse_adopt(tops_sparse *s, const offsets *rows, const tops_tensor *ids,
@@ -165,22 +160,16 @@ static tops_status select_indices(const tops_sparse *s, const selection *chosen,
     return TOPS_OK;
 }
 
-tops_status sparse_select(const tops_sparse *s, const selection *chosen, tops_sparse **out,
-                          tops_error *err)
+tops_status sparse_compress(const tops_sparse *s, const tops_tensor *mask, tops_sparse **out,
+                            tops_error *err)
 {
+    OWNED selection *chosen = NULL;
     OWNED tops_sparse *part = NULL;
+    TRY(selection_of_nonzero(mask, 1, &chosen, err));
     TRY(sparse_blank(s->format, &s->shape, s->sparse_dim, &part, err));
     TRY(sparse_allocate_ids(part, s->ids->on, chosen->total, index_dtype_of(s->ids->dtype), err));
     TRY((s->format == TOPS_CSR ? select_rows_and_cols : select_indices)(s, chosen, part, err));
     TRY(tensor_new_rows(s->values, chosen->total, &part->values, err));
     TRY(selection_place(chosen, s->values, part->values, (place_marked_job){0}, err));
     return GIVE(out, part);
-}
-
-tops_status sparse_compress(const tops_sparse *s, const tops_tensor *mask, tops_sparse **out,
-                            tops_error *err)
-{
-    OWNED selection *chosen = NULL;
-    TRY(selection_of_nonzero(mask, 1, &chosen, err));
-    return sparse_select(s, chosen, out, err);
 }

@@ -48,9 +48,6 @@ tops_status loose_entries_new(loose_entries **out, tops_error *err);
 tops_status sparse_collect(tops_sparse *s, loose_entries *entries, tops_dtype id_dtype,
                            tops_error *err);
 
-/* The selected entries, each in its cell. */
-tops_status sparse_select(const tops_sparse *s, const selection *chosen, tops_sparse **out,
-                          tops_error *err);
 /* The entries whose row of `mask` is not all zeros. */
 tops_status sparse_compress(const tops_sparse *s, const tops_tensor *mask, tops_sparse **out,
                             tops_error *err);

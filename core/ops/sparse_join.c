@@ -137,18 +137,15 @@ static tops_status lengthen_rows(layout plan, tops_sparse *whole, tops_error *er
     TRY(sparse_blank(TOPS_CSR, SHAPE(pieces, grid.sizes[1]), 2, &tall, err));
     TRY(append_rows(plan, tall, err));
 
-    OWNED tops_tensor *all = NULL, *order = NULL, *bounds = NULL;
+    OWNED tops_tensor *all = NULL, *order = NULL;
     TRY(ids_range(tall->ids->on, dtype_for_ids(pieces), pieces, 1, &all, err));
-    TRY(tensor_new(all->on, all->dtype, SHAPE(rows, plan.count), &order, err));
-    TRY(elements_copy_strided(order, all, 0, (int64_t[]){1, rows}, err));
+    TRY(elements_strided(all, SHAPE(rows, plan.count), 0, (int64_t[]){1, rows}, &order, err));
     slot_release(&all);
     TRY(tensor_view(order, 0, order->dtype, SHAPE(pieces), &all, err));
     TRY(tops_sparse_take(tall, all, 0, &woven, err));
 
     OWNED offsets *merged = NULL;
-    TRY(tensor_new_rows(woven->rows->bounds, rows + 1, &bounds, err));
-    TRY(elements_copy_strided(bounds, woven->rows->bounds, 0, &plan.count, err));
-    TRY(offsets_adopt(bounds, woven->rows->total, &merged, err));
+    TRY(offsets_merge(woven->rows, rows, plan.count, &merged, err));
     return sparse_adopt(whole, merged, woven->ids, woven->values, woven->ids->dtype, err);
 }
 

@@ -83,11 +83,9 @@ static tops_status table_rows(const tops_sparse *csr, const product_layout *l, t
 {
     if (l->paired == 1)
         return SHARE(out, csr->ids);
-    OWNED tops_tensor *bounds = NULL, *batch_ids = NULL;
+    OWNED tops_tensor *batch_ids = NULL;
     OWNED offsets *batches = NULL;
-    TRY(tensor_new(csr->ids->on, csr->rows->bounds->dtype, SHAPE(l->matrices + 1), &bounds, err));
-    TRY(elements_copy_strided(bounds, csr->rows->bounds, 0, &l->kept, err));
-    TRY(offsets_adopt(bounds, csr->rows->total, &batches, err));
+    TRY(offsets_merge(csr->rows, l->matrices, l->kept, &batches, err));
     TRY(offsets_step_ids(batches, dtype_for_ids(l->paired), &batch_ids, err));
     return ids_flatten(batch_ids, l->paired, csr->ids, l->inner, out, err);
 }

@@ -110,18 +110,11 @@ static tops_status permute(const tops_sparse *s, const int *order, tops_sparse *
 static tops_status check_order(const tops_sparse *s, const int *axes, int axis_count, int *order,
                                tops_error *err)
 {
-    REQUIRE(axis_count == s->shape.ndim, "%s has %s, but the list has %d",
-            shape_phrase(&s->shape).text, COUNTED_AXES(s->shape.ndim), axis_count);
-    bool seen[TOPS_MAX_AXES] = {0};
-    for (int i = 0; i < axis_count; i++) {
-        order[i] = axes[i];
-        TRY(shape_axis(axis_count, &order[i], err));
-        REQUIRE(!seen[order[i]], "axis %d is given twice", order[i]);
-        REQUIRE(i >= s->sparse_dim || order[i] < s->sparse_dim,
+    TRY(shape_order(&s->shape, axes, axis_count, order, err));
+    for (int i = 0; i < s->sparse_dim; i++)
+        REQUIRE(order[i] < s->sparse_dim,
                 "axis %d is dense, and cannot come before a sparse one; sparse_dim is %d", order[i],
                 s->sparse_dim);
-        seen[order[i]] = true;
-    }
     return TOPS_OK;
 }
 

@@ -1,4 +1,5 @@
 /* Beam search by the caller's scores, a layer at a time. Each tensor here has a row a query. */
+#include "ops/map.h"
 #include "ops/order.h"
 #include "ops/tdm_search.h"
 
@@ -24,13 +25,6 @@ static void descent_clear(void *self)
 
 /* ---- Steps over rows ---- */
 
-static tops_status compare(tops_op op, const tops_tensor *ids, int64_t bound, tops_tensor **out,
-                           tops_error *err)
-{
-    return tops_tensor_map(op, (tops_operand[]){{.tensor = ids}, {.number.integer = bound}}, out,
-                           err);
-}
-
 static tops_status keep_where(const tops_tensor *mask, const tops_tensor *x, tops_scalar otherwise,
                               tops_tensor **out, tops_error *err)
 {
@@ -43,7 +37,7 @@ static tops_status count_fullest(const tops_tensor *ids, int64_t *count, tops_er
 {
     OWNED tops_tensor *is_there = NULL, *counts = NULL;
     id_summary summary;
-    TRY(compare(TOPS_NE, ids, NONE, &is_there, err));
+    TRY(map_number(TOPS_NE, ids, integer_scalar(NONE), &is_there, err));
     TRY(tops_tensor_reduce(is_there, TOPS_SUM, &(int){1}, false, &counts, err));
     TRY(ids_summarize(counts, 0, INT64_MAX, &summary, err));
     *count = greatest(summary.largest, 0);
@@ -58,7 +52,7 @@ static tops_status merits_of(const tops_tensor *ids, const tops_tensor *scores, 
     TRY(order_ranks(scores, true, &ranks, err));
     TRY(tensor_view(ranks, 0, ranks->dtype, &scores->shape, &rows, err));
     TRY(ids_map_constant(IDS_MULTIPLY, rows, -1, rows->dtype, &merits, err));
-    TRY(compare(TOPS_NE, ids, NONE, &is_there, err));
+    TRY(map_number(TOPS_NE, ids, integer_scalar(NONE), &is_there, err));
     int64_t lowest = rows->dtype == TOPS_INT64 ? INT64_MIN : INT32_MIN;
     return keep_where(is_there, merits, integer_scalar(lowest), out, err);
 }
@@ -97,8 +91,7 @@ static tops_status pair_keys(const tops_descent *d, const tops_tensor *queries,
     OWNED tops_tensor *firsts = NULL;
     TRY(ids_map_constant(IDS_MULTIPLY, queries, d->index->items->count + 1, TOPS_INT64, &firsts,
                          err));
-    return tops_tensor_map(TOPS_ADD, (tops_operand[]){{.tensor = firsts}, {.tensor = ranks}}, out,
-                           err);
+    return map_binary(TOPS_ADD, firsts, ranks, out, err);
 }
 
 static tops_status note_excluded(tops_descent *d, const tops_ragged *exclude, int64_t queries,
@@ -139,7 +132,7 @@ static tops_status arrive(tops_descent *d, const tops_tensor *links, tops_error 
     TRY(ids_summarize(links, 0, 0, &summary, err));
     if (summary.first_outside == NONE)
         return TOPS_OK;
-    TRY(tops_tensor_map(TOPS_ABS, &(tops_operand){.tensor = links}, &nodes, err));
+    TRY(map_unary(TOPS_ABS, links, &nodes, err));
     TRY(elements_convert(nodes, TOPS_INT64, &d->nodes, err));
     d->nodes->read_only = true;
     return SHARE(&d->links, links);
@@ -169,7 +162,7 @@ static tops_status follow_best(const tops_descent *d, const tops_tensor *scores,
     OWNED tops_tensor *is_inner = NULL, *inner = NULL, *parents = NULL, *their_scores = NULL;
     OWNED tops_tensor *children = NULL, *links = NULL;
     int64_t count;
-    TRY(compare(TOPS_GT, d->links, 0, &is_inner, err));
+    TRY(map_number(TOPS_GT, d->links, integer_scalar(0), &is_inner, err));
     TRY(keep_where(is_inner, d->links, integer_scalar(NONE), &inner, err));
     TRY(count_fullest(inner, &count, err));
     if (count == 0)
@@ -248,7 +241,7 @@ tops_status tops_descent_results(const tops_descent *descent, tops_tensor **item
     TRY(fill_up(descent->best_ranks, descent->k, none, &ranks, err));
     TRY(fill_up(descent->best_scores, descent->k, worst, &all_scores, err));
     TRY(tops_tensor_take(descent->index->items, ranks, 0, &none, &found, err));
-    TRY(compare(TOPS_NE, ranks, NONE, &is_found, err));
+    TRY(map_number(TOPS_NE, ranks, integer_scalar(NONE), &is_found, err));
     TRY(keep_where(is_found, all_scores, worst, scores, err));
     return GIVE(items, found);
 }

@@ -1,4 +1,5 @@
 /* Checking a retrieval tree's table, and indexing it. */
+#include "ops/map.h"
 #include "ops/tree_index.h"
 #include "selection.h"
 
@@ -14,11 +15,6 @@ static void tree_index_clear(void *self)
                           index->item_ranks, index->top_links,   index->links};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++)
         tops_release(held[i]);
-}
-
-tops_status tree_index_new(tops_tree_index **out, tops_error *err)
-{
-    return object_new(sizeof **out, tree_index_clear, out, err);
 }
 
 tops_status tree_index_check_finite(const tops_tensor *vectors, const char *name, tops_error *err)
@@ -47,18 +43,6 @@ static tops_status read_id(const tops_tensor *ids, int64_t position, int64_t *id
     return ids_read(ids->on, tensor_ids(ids), position, id, err);
 }
 
-/* The first position at which op(a, b) is not 0, or NONE. */
-static tops_status first_where(id_op op, const tops_tensor *a, const tops_tensor *b,
-                               int64_t *position, tops_error *err)
-{
-    OWNED tops_tensor *flags = NULL;
-    id_summary summary;
-    TRY(ids_map(op, a, b, TOPS_INT32, &flags, err));
-    TRY(ids_summarize(flags, 0, 0, &summary, err));
-    *position = summary.first_outside;
-    return TOPS_OK;
-}
-
 static tops_status flag_nonzero(const tops_tensor *ids, tops_tensor **out, tops_error *err)
 {
     return ids_map_constant(IDS_UNEQUAL, ids, 0, TOPS_INT32, out, err);
@@ -77,8 +61,7 @@ static tops_status fill_first_row(tops_tensor *ids, int64_t id, tops_error *err)
 static tops_status copy_columns(const tops_tensor *table, int64_t start, const tops_shape *shape,
                                 tops_tensor **out, tops_error *err)
 {
-    TRY(tensor_new(table->on, table->dtype, shape, out, err));
-    return elements_copy_strided(*out, table, start, (int64_t[]){table->shape.sizes[1], 1}, err);
+    return elements_strided(table, shape, start, (int64_t[]){table->shape.sizes[1], 1}, out, err);
 }
 
 /* Columns that hold nodes, each of which messages call the `role` of its row. */
@@ -111,8 +94,7 @@ static tops_status read_children(const tops_tensor *info, tops_tensor **children
     TRY(copy_columns(stored, 0, SHAPE(rows), &first, err));
     TRY(flag_nonzero(first, is_inner, err));
     TRY(tensor_view(*is_inner, 0, TOPS_INT32, SHAPE(rows, 1), &column, err));
-    return tops_tensor_map(TOPS_MULTIPLY, (tops_operand[]){{.tensor = stored}, {.tensor = column}},
-                           children, err);
+    return map_binary(TOPS_MULTIPLY, stored, column, children, err);
 }
 
 /* ---- Checking and indexing it ---- */
@@ -122,11 +104,8 @@ static tops_status index_depths(tops_tree_index *index, tops_error *err)
     OWNED tops_tensor *roots = NULL, *depths = NULL;
     tops_tensor *parents = index->parents;
     int64_t on_cycle;
-    TRY(tensor_new_rows(parents, parents->count, &roots, err));
-    TRY(tensor_new_rows(parents, parents->count, &depths, err));
     TRY(fill_first_row(parents, NONE, err)); /* for now, node 0 is the root of all */
-    TRY(RUN(parents->on, trace_roots, .depths = tensor_ids(depths), .roots = tensor_ids(roots),
-            .parents = tensor_ids(parents), .nodes = parents->count, .on_cycle = &on_cycle));
+    TRY(ids_trace(parents, &depths, &roots, &on_cycle, err));
     REQUIRE(on_cycle == NONE, "node %" PRId64 " is its own ancestor, and a tree has no cycle",
             on_cycle);
     TRY(fill_first_row(parents, 0, err));
@@ -144,7 +123,7 @@ static tops_status check_listed(const tops_tensor *parents, const tops_tensor *c
     TRY(elements_gather(flat, slots, listed, err));
     TRY(ids_map_constant(IDS_DIVIDE, slots, children->shape.sizes[1], TOPS_INT32, &listers, err));
     TRY(elements_gather(parents, *listed, &named, err));
-    TRY(first_where(IDS_UNEQUAL, listers, named, &bad, err));
+    TRY(ids_first_where(IDS_UNEQUAL, listers, named, &bad, err));
     if (bad == NONE)
         return TOPS_OK;
     TRY(read_id(listers, bad, &lister, err));
@@ -165,7 +144,7 @@ static tops_status check_children(const tops_tensor *parents, const tops_tensor 
     TRY(check_listed(parents, children, &listed, err));
     TRY(ids_count(listed, parents->count, &listings, err));
     TRY(flag_nonzero(parents, &has_parent, err));
-    TRY(first_where(IDS_UNEQUAL, listings, has_parent, &node, err));
+    TRY(ids_first_where(IDS_UNEQUAL, listings, has_parent, &node, err));
     if (node == NONE)
         return TOPS_OK;
     TRY(read_id(parents, node, &parent, err));
@@ -184,7 +163,7 @@ static tops_status check_distinct(const tops_tree_index *index, tops_error *err)
         return TOPS_OK;
     TRY(tensor_rows(index->items, 0, count - 1, &earlier, err));
     TRY(tensor_rows(index->items, 1, count, &later, err));
-    TRY(first_where(IDS_EQUAL, earlier, later, &rank, err));
+    TRY(ids_first_where(IDS_EQUAL, earlier, later, &rank, err));
     if (rank == NONE)
         return TOPS_OK;
     TRY(read_id(index->items, rank, &item, err));
@@ -237,9 +216,7 @@ static tops_status index_layers(tops_tree_index *index, const tops_tensor *signs
 {
     OWNED tops_tensor *is_used = NULL, *used = NULL, *depths = NULL;
     id_summary summary;
-    TRY(tops_tensor_map(TOPS_LOGICAL_OR,
-                        (tops_operand[]){{.tensor = signs}, {.tensor = index->parents}}, &is_used,
-                        err));
+    TRY(map_binary(TOPS_LOGICAL_OR, signs, index->parents, &is_used, err));
     TRY(selection_positions(is_used, TOPS_INT32, &used, err));
     TRY(elements_gather(index->depths, used, &depths, err));
     TRY(ids_summarize(depths, 0, INT32_MAX, &summary, err));
@@ -258,7 +235,7 @@ static tops_status index_table(tops_tree_index *index, tops_error *err)
     TRY(index_depths(index, err));
     TRY(check_children(index->parents, children, err));
     TRY(index_items(index, &is_leaf, err));
-    TRY(first_where(IDS_MULTIPLY, is_inner, is_leaf, &both, err));
+    TRY(ids_first_where(IDS_MULTIPLY, is_inner, is_leaf, &both, err));
     REQUIRE(both == NONE, "node %" PRId64 " has an item and children, but only a leaf has an item",
             both);
     TRY(ids_map(IDS_SUBTRACT, is_inner, is_leaf, TOPS_INT32, &signs, err));
@@ -290,7 +267,7 @@ tops_status tops_tdm_from_info(const tops_tensor *info, const tops_tensor *vecto
     OWNED tops_tensor *table = NULL;
     TRY(check_shapes(info, vectors, err));
     TRY(tree_index_check_finite(vectors, "vectors", err));
-    TRY(tree_index_new(&index, err));
+    TRY(object_new(sizeof *index, tree_index_clear, &index, err));
     TRY(ids_accept(info, "info", info->on, &table, err));
     TRY(tops_tensor_clone(table, &index->info, err));
     TRY(index_table(index, err));

@@ -33,15 +33,14 @@ static tops_status find_leaves(const tops_tree_index *index, const tops_tensor *
 {
     if (index->items->count == 0 && items->count > 0)
         return refuse_item(index, items, 0, err);
-    OWNED tops_tensor *places = NULL, *ranks = NULL, *found = NULL, *differs = NULL;
-    id_summary summary;
+    OWNED tops_tensor *places = NULL, *ranks = NULL, *found = NULL;
+    int64_t stray;
     TRY(tops_tensor_searchsorted(index->items, items, TOPS_SIDE_LEFT, &places, err));
     TRY(ids_map_constant(IDS_LEAST, places, index->items->count - 1, TOPS_INT32, &ranks, err));
     TRY(elements_gather(index->items, ranks, &found, err));
-    TRY(ids_map(IDS_UNEQUAL, found, items, TOPS_INT32, &differs, err));
-    TRY(ids_summarize(differs, 0, 0, &summary, err));
-    if (summary.first_outside != NONE)
-        return refuse_item(index, items, summary.first_outside, err);
+    TRY(ids_first_where(IDS_UNEQUAL, found, items, &stray, err));
+    if (stray != NONE)
+        return refuse_item(index, items, stray, err);
     return elements_gather(index->leaves, ranks, out, err);
 }
 

@@ -19,15 +19,6 @@ static int64_t stride_of(const tops_tensor *x, int axis)
     return shape_product(&x->shape, axis + 1, x->shape.ndim);
 }
 
-static tops_status copy_strided(const tops_tensor *x, const tops_shape *shape, int64_t start,
-                                const int64_t *strides, tops_tensor **out, tops_error *err)
-{
-    OWNED tops_tensor *copy = NULL;
-    TRY(tensor_new(x->on, x->dtype, shape, &copy, err));
-    TRY(elements_copy_strided(copy, x, start, strides, err));
-    return GIVE(out, copy);
-}
-
 tops_status tops_tensor_slice(const tops_tensor *x, int axis, int64_t start, int64_t stop,
                               tops_tensor **out, tops_error *err)
 {
@@ -38,26 +29,23 @@ tops_status tops_tensor_slice(const tops_tensor *x, int axis, int64_t start, int
     int64_t strides[TOPS_MAX_AXES] = {0};
     for (int i = 0; i < shape.ndim; i++)
         strides[i] = stride_of(x, i);
-    return copy_strided(x, &shape, start * strides[axis], strides, out, err);
+    return elements_strided(x, &shape, start * strides[axis], strides, out, err);
 }
 
 tops_status tops_tensor_transpose(const tops_tensor *x, const int *axes, int axis_count,
                                   tops_tensor **out, tops_error *err)
 {
     tops_shape shape = {.ndim = x->shape.ndim};
-    REQUIRE(!axes || axis_count == shape.ndim, "%s has %s, but the list has %d",
-            shape_phrase(&x->shape).text, COUNTED_AXES(shape.ndim), axis_count);
+    int order[TOPS_MAX_AXES] = {0};
+    if (axes)
+        TRY(shape_order(&x->shape, axes, axis_count, order, err));
     int64_t strides[TOPS_MAX_AXES] = {0};
-    bool seen[TOPS_MAX_AXES] = {0};
     for (int i = 0; i < shape.ndim; i++) {
-        int axis = axes ? axes[i] : shape.ndim - 1 - i;
-        TRY(shape_axis(shape.ndim, &axis, err));
-        REQUIRE(!seen[axis], "axis %d is given twice", axis);
-        seen[axis] = true;
+        int axis = axes ? order[i] : shape.ndim - 1 - i;
         shape.sizes[i] = x->shape.sizes[axis];
         strides[i] = stride_of(x, axis);
     }
-    return copy_strided(x, &shape, 0, strides, out, err);
+    return elements_strided(x, &shape, 0, strides, out, err);
 }
 
 tops_status tops_tensor_astype(const tops_tensor *x, tops_dtype dtype, tops_tensor **out,

@@ -13,11 +13,7 @@ static tops_status check_along(const tops_tensor *x, const tops_tensor *ids, int
     }
     REQUIRE(fits, "ids is %s, but must have the axes of %s and broadcast with all but axis %d",
             shape_phrase(&ids->shape).text, shape_phrase(&x->shape).text, axis);
-    id_summary summary;
-    TRY(ids_summarize(ids, 0, x->shape.sizes[axis] - 1, &summary, err));
-    if (summary.first_outside != NONE)
-        return ids_out_of_range(ids, summary.first_outside, x->shape.sizes[axis], err);
-    return TOPS_OK;
+    return ids_check_range(ids, x->shape.sizes[axis], err);
 }
 
 /* Adds to positions in x what the coordinates on its axes from..to - 1 contribute. */

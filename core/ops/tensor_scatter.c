@@ -6,10 +6,7 @@ static tops_status group_positions(const tops_tensor *ids, int64_t size, offsets
                                    tops_tensor **positions, tops_error *err)
 {
     OWNED tops_tensor *all = NULL;
-    id_summary summary;
-    TRY(ids_summarize(ids, 0, size - 1, &summary, err));
-    if (summary.first_outside != NONE)
-        return ids_out_of_range(ids, summary.first_outside, size, err);
+    TRY(ids_check_range(ids, size, err));
     TRY(ids_range(ids->on, dtype_for_ids(ids->count), ids->count, 1, &all, err));
     return offsets_group(ids, all, size, groups, positions, err);
 }

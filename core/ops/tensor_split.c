@@ -81,7 +81,7 @@ static tops_status new_part(const split_plan *plan, int64_t i, arena *shared, to
         int64_t bytes = 0;
         for (int64_t next = i; next < plan->count && bytes < ARENA_BYTES; next++)
             bytes += arena_share(plan, next);
-        tops_release(MOVE(shared->memory));
+        slot_release(&shared->memory);
         shared->used = 0;
         TRY(tensor_new(x->on, TOPS_UINT8, SHAPE(bytes), &shared->memory, err));
     }
@@ -129,6 +129,6 @@ tops_status tops_tensor_split(const tops_tensor *x, const int64_t *sizes, const 
     tops_status status = make_parts(&plan, &shared, parts, err);
     tops_release(shared.memory);
     for (int64_t i = 0; status != TOPS_OK && i < count; i++)
-        tops_release(MOVE(parts[i]));
+        slot_release(&parts[i]);
     return status;
 }

@@ -26,9 +26,6 @@ struct tops_tree_index {
     tops_tensor *links;     /* [nodes, branching], to each node's children */
 };
 
-/* An index with nothing set, which releases whatever it is given. */
-tops_status tree_index_new(tops_tree_index **out, tops_error *err);
-
 /* Refuses a matrix, which messages call `name`, that holds NaN or an infinity. */
 tops_status tree_index_check_finite(const tops_tensor *vectors, const char *name, tops_error *err);
 
