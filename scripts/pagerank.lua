@@ -19,7 +19,7 @@ while #arguments > 0 do
   elseif options[name] then
     options[name] = word:match("=(.*)") or table.remove(arguments, 1) or usage()
   else
-    paths[#paths + 1] = name and usage() or word
+    paths[#paths + 1] = word:find("^%-.") and usage() or word
   end
 end
 local file, format, device = paths[1], options.format, options.device

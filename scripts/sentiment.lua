@@ -19,7 +19,7 @@ while #arguments > 0 do
   if options[name] then
     options[name] = word:match("=(.*)") or table.remove(arguments, 1) or usage()
   else
-    paths[#paths + 1] = name and usage() or word
+    paths[#paths + 1] = word:find("^%-.") and usage() or word
   end
 end
 local epochs, seed = tonumber(options.epochs) or 0, tonumber(options.seed) or -1

@@ -23,7 +23,7 @@ while #arguments > 0 do
   if word == "--device" or word:find("^%-%-device=") then
     device = word:match("=(.*)") or table.remove(arguments, 1) or usage()
   else
-    paths[#paths + 1] = word:find("^%-%-") and usage() or word
+    paths[#paths + 1] = word:find("^%-.") and usage() or word
   end
 end
 if #paths ~= 2 then

@@ -85,6 +85,7 @@ describe("scripts/pagerank.lua", function()
   it("shows its usage for wrong arguments", function()
     local wrong = { {}, { "a", "b" }, { "a", "--top" }, { "a", "--damping=1" }, { "a", "--fast" } }
     wrong[#wrong + 1] = { "a", "--format=csv" }
+    wrong[#wrong + 1] = { "-h" }
     for _, arguments in ipairs(wrong) do
       local result = run({ SCRIPT, unpack(arguments) })
       assert.equal(2, result.status)

@@ -137,7 +137,7 @@ describe("progress", function()
     support.write_file(path("a.lines"), "word\n")
     local code = [[
       local native, paths = require("tensorops.native"), {}
-      local make = require("tensorops.text.classes").strings.make
+      local make = require("tensorops.classes").strings.make
       local options = native.ctype("tops_load_options")({ device = native.C.TOPS_CPU })
       for i = 1, 1000 do paths[i] = i < 1000 and %q or late(paths[1]) end
       require("tensorops.progress").during("working", function()

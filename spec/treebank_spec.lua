@@ -114,6 +114,7 @@ describe("scripts/treebank.lua", function()
       { "a", "b", "c" },
       { "a", "b", "--device" },
       { "a", "--x" },
+      { "a", "-h" },
     }) do
       local result = run({ SCRIPT, unpack(wrong) })
       assert.equal(2, result.status)

@@ -20,7 +20,7 @@ local args = {}
 ---The dtype of the offsets and ids in a structure: by default int32 while they fit.
 ---@alias tensorops.IndexDtype "int32"|"int64"
 
-local c_shape = native.ctype("tops_shape")
+local c_int, c_shape = native.ctype("int[1]"), native.ctype("tops_shape")
 local int_array, int64_array = native.ctype("int[?]"), native.ctype("int64_t[?]")
 local INT64_BYTES = 8
 
@@ -365,6 +365,14 @@ end
 function args.optional_axis(axis)
   axis = args.positional("axis", axis, nil, AXIS_ALONE)
   return axis ~= nil and args.int(axis, "axis") or nil
+end
+
+---`args.optional_axis` for a C function to which NULL means no axis.
+---@param axis any
+---@return any
+function args.axis_pointer(axis)
+  axis = args.optional_axis(axis)
+  return axis and c_int(axis)
 end
 
 return args

@@ -1,4 +1,4 @@
--- The types that ops take and give. Each gets its methods from the folder of its name.
+-- The types that ops take and give. Each gets its methods from a folder of modules.
 local class = require("tensorops.class")
 
 return {
@@ -7,4 +7,6 @@ return {
   sparse = class.define("Sparse", "tops_sparse"),
   forest = class.define("Forest", "tops_forest"),
   tree_index = class.define("TreeIndex", "tops_tree_index"),
+  strings = class.define("Strings", "tops_strings"),
+  vocab = class.define("Vocab", "tops_vocab"),
 }

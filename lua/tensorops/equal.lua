@@ -2,13 +2,12 @@
 local args = require("tensorops.args")
 local call = require("tensorops.call")
 local class = require("tensorops.class")
+local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
-local tensor = require("tensorops.classes").tensor
-local text = require("tensorops.text.classes")
 
-local C = native.C
+local C, tensor = native.C, classes.tensor
 
 ---@class tensorops
 local T = require("tensorops.namespace")
@@ -85,11 +84,11 @@ function MATCH.TreeIndex(a, b, judge)
 end
 
 function MATCH.Strings(a, b)
-  return C.tops_strings_equal(text.strings.handle(a), text.strings.handle(b))
+  return C.tops_strings_equal(classes.strings.handle(a), classes.strings.handle(b))
 end
 
 function MATCH.Vocab(a, b)
-  a, b = text.vocab.handle(a), text.vocab.handle(b)
+  a, b = classes.vocab.handle(a), classes.vocab.handle(b)
   return C.tops_vocab_unknown(a) == C.tops_vocab_unknown(b)
     and C.tops_strings_equal(C.tops_vocab_words(a), C.tops_vocab_words(b))
 end

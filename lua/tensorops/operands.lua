@@ -1,19 +1,23 @@
 -- The tensors that ops take, for which Lua tables may stand in.
 local args = require("tensorops.args")
 local class = require("tensorops.class")
+local classes = require("tensorops.classes")
 local dtypes = require("tensorops.dtypes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local nested = require("tensorops.tensor.nested")
+local nested = require("tensorops.nested")
 local scalar = require("tensorops.scalar")
-local tensor = require("tensorops.classes").tensor
 
-local C, c_operand_pair = native.C, native.ctype("tops_operand[2]")
+local C, ragged, tensor = native.C, classes.ragged, classes.tensor
+local c_operand_pair = native.ctype("tops_operand[2]")
 
 local operands = {}
 
 ---A tensor, or nested Lua tables to make one of.
 ---@alias tensorops.TensorLike tensorops.Tensor|any[]
+
+---Numbers, alone or in tables, adopt the dtype of the tensors that they meet.
+---@alias tensorops.Operand tensorops.Tensor|tensorops.Ragged|tensorops.Scalar|any[]
 
 ---Anything with a `device`, which is where the tables among an op's operands go.
 ---@alias tensorops.Home { device: tensorops.Device, dtype?: tensorops.Dtype }
@@ -68,6 +72,27 @@ function operands.comparable(value, name, x)
   return operands.tensor(value, name, x, is_floating and dtype or nested.INTEGERS_IF_WHOLE)
 end
 
+---Writes an operand of arithmetic into a `tops_operand`.
+---@param slot any
+---@param value any
+---@param name string
+---@param home tensorops.Home
+function operands.fill(slot, value, name, home)
+  slot.tensor, slot.ragged, slot.adopts = nil, nil, false
+  if tensor.is(value) then
+    slot.tensor = tensor.handle(value, name)
+  elseif ragged.is(value) then
+    slot.ragged = ragged.handle(value, name)
+  elseif type(value) == "table" then
+    slot.tensor, slot.adopts = operands.handle(value, name, home), true
+  elseif scalar.sort_of(value) then
+    slot.number, slot.is_boolean = scalar.to_c(value, name), type(value) == "boolean"
+  else
+    local message = "%s must be a Tensor, a Ragged, a number or a table, got %s"
+    entry.fail(message, name, class.phrase(value))
+  end
+end
+
 ---The handle of a factor of a product. A table's numbers adopt the dtype of the other factor.
 ---@param value any
 ---@param name string
@@ -77,7 +102,7 @@ function operands.factor(value, name, other)
   if type(value) == "table" then
     local terms = c_operand_pair() -- adding it to zero promotes as + does
     terms[0].tensor = operands.handle(0, "zero", other, args.dtype(other.dtype))
-    terms[1].tensor, terms[1].adopts = operands.handle(value, name, other), true
+    operands.fill(terms[1], value, name, other)
     value = tensor.make(C.tops_tensor_map, C.TOPS_ADD, terms)
   end
   return operands.handle(value, name, other)

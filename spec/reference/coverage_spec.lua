@@ -23,15 +23,13 @@ end
 local function public_names()
   local names = {}
   add_namespace(names, T, "T")
-  for _, module in ipairs({ "tensorops.classes", "tensorops.text.classes" }) do
-    for _, kind in pairs(require(module)) do
-      names[kind.name] = true
-      for key in pairs(kind.methods) do
-        names[kind.name .. ":" .. key] = true
-      end
-      for key in pairs(kind.fields) do
-        names[kind.name .. "." .. key] = true
-      end
+  for _, kind in pairs(require("tensorops.classes")) do
+    names[kind.name] = true
+    for key in pairs(kind.methods) do
+      names[kind.name .. ":" .. key] = true
+    end
+    for key in pairs(kind.fields) do
+      names[kind.name .. "." .. key] = true
     end
   end
   return words.keys(names)

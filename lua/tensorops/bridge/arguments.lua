@@ -1,16 +1,15 @@
 -- Builds a call's arguments from what Python sends: first the values that share its memory, one by
 -- one, and then a string of tags that places those and the scalars in lists and tables.
+local T = require("tensorops")
 local call = require("tensorops.call")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
 local collector = require("tensorops.collector")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local strings = require("tensorops.text.classes").strings
-local T = require("tensorops")
 local words = require("tensorops.words")
 
-local C, cast = native.C, native.cast
+local C, cast, strings = native.C, native.cast, classes.strings
 
 local arguments = {}
 

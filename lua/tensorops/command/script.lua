@@ -1,6 +1,6 @@
 -- Runs a user's script, or any job of the command, and gives its exit status.
 local process = require("libtensorops_process")
-local report = require("tensorops.command.report")
+local report = require("tensorops.prompt.report")
 
 local script = {}
 

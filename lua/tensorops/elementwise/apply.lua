@@ -1,6 +1,6 @@
 -- Applies an op to each element of tensors or raggeds.
 local classes = require("tensorops.classes")
-local fill = require("tensorops.fill_operand")
+local fill = require("tensorops.operands").fill
 local native = require("tensorops.native")
 
 local C, ragged, tensor = native.C, classes.ragged, classes.tensor

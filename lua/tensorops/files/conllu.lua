@@ -1,11 +1,10 @@
 -- Dependency trees, as in Universal Dependencies.
 local call = require("tensorops.call")
+local classes = require("tensorops.classes")
 local fields = require("tensorops.files.fields")
-local forest = require("tensorops.classes").forest
 local native = require("tensorops.native")
-local strings = require("tensorops.text.classes").strings
 
-local C = native.C
+local C, forest, strings = native.C, classes.forest, classes.strings
 
 ---In the order of tops_conllu_text.
 local COLUMNS = { "form", "lemma", "upos", "deprel" }

@@ -6,7 +6,6 @@ local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
-local text_classes = require("tensorops.text.classes")
 
 local C = native.C
 
@@ -19,8 +18,8 @@ local CLASSES = {
   [C.TOPS_ITEM_SPARSE] = classes.sparse,
   [C.TOPS_ITEM_FOREST] = classes.forest,
   [C.TOPS_ITEM_TREE_INDEX] = classes.tree_index,
-  [C.TOPS_ITEM_STRINGS] = text_classes.strings,
-  [C.TOPS_ITEM_VOCAB] = text_classes.vocab,
+  [C.TOPS_ITEM_STRINGS] = classes.strings,
+  [C.TOPS_ITEM_VOCAB] = classes.vocab,
 }
 
 ---@type table<string, integer>

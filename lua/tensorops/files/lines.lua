@@ -1,6 +1,6 @@
 -- Text with a string a line.
 local call = require("tensorops.call")
-local classes = require("tensorops.text.classes")
+local classes = require("tensorops.classes")
 local convert = require("tensorops.text.convert")
 
 local C = require("tensorops.native").C

@@ -4,9 +4,8 @@ local classes = require("tensorops.classes")
 local fields = require("tensorops.files.fields")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
-local strings = require("tensorops.text.classes").strings
 
-local C, forest, tensor = native.C, classes.forest, classes.tensor
+local C, forest, tensor, strings = native.C, classes.forest, classes.tensor, classes.strings
 
 ---@type tensorops.Format
 return {

@@ -1,12 +1,11 @@
 -- NumPy's file of one array: a Tensor, or Strings for fixed-width text.
 local call = require("tensorops.call")
 local class = require("tensorops.class")
+local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local strings = require("tensorops.text.classes").strings
-local tensor = require("tensorops.classes").tensor
 
-local C = native.C
+local C, strings, tensor = native.C, classes.strings, classes.tensor
 
 ---@type tensorops.Format
 return {

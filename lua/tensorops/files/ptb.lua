@@ -1,11 +1,10 @@
 -- Bracketed trees, as in the Penn Treebank.
 local call = require("tensorops.call")
+local classes = require("tensorops.classes")
 local fields = require("tensorops.files.fields")
-local forest = require("tensorops.classes").forest
 local native = require("tensorops.native")
-local strings = require("tensorops.text.classes").strings
 
-local C = native.C
+local C, forest, strings = native.C, classes.forest, classes.strings
 
 ---@type tensorops.Format
 return {

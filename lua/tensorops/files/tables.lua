@@ -11,10 +11,9 @@ local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
 local progress = require("tensorops.progress")
-local strings = require("tensorops.text.classes").strings
 local words = require("tensorops.words")
 
-local C, tensor, ragged = native.C, classes.tensor, classes.ragged
+local C, tensor, ragged, strings = native.C, classes.tensor, classes.ragged, classes.strings
 
 ---The columns of a table, by name.
 ---@alias tensorops.Columns table<string, tensorops.Tensor|tensorops.Strings|tensorops.Ragged>

@@ -2,7 +2,7 @@
 local args = require("tensorops.args")
 local class = require("tensorops.class")
 local entry = require("tensorops.entry")
-local nested = require("tensorops.tensor.nested")
+local nested = require("tensorops.nested")
 local scalar = require("tensorops.scalar")
 
 local fail = entry.fail

@@ -1,5 +1,5 @@
 -- Sums up each block of a matrix, on its device and a piece at a time.
-local T = require("tensorops")
+local T = require("tensorops.namespace")
 local pieces = require("tensorops.pieces")
 
 ---@class tensorops.Block

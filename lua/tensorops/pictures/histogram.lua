@@ -1,5 +1,5 @@
 -- The picture of a ragged, or of strings: how many have each length.
-local T = require("tensorops")
+local T = require("tensorops.namespace")
 local args = require("tensorops.args")
 local numbers = require("tensorops.pictures.numbers")
 local pieces = require("tensorops.pieces")

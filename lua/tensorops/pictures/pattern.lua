@@ -1,5 +1,5 @@
 -- The picture of a sparse tensor: where its entries are.
-local T = require("tensorops")
+local T = require("tensorops.namespace")
 local grid = require("tensorops.pictures.grid")
 local numbers = require("tensorops.pictures.numbers")
 local pieces = require("tensorops.pieces")

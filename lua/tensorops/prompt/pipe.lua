@@ -1,5 +1,5 @@
 -- The prompt's input when it is a pipe or a file.
-local report = require("tensorops.command.report")
+local report = require("tensorops.prompt.report")
 
 ---Counts a report's lines from the start of the input. A chunk's name says how many came before it.
 ---@param text string

@@ -2,7 +2,7 @@
 local Scope = require("tensorops.prompt.scope")
 local T = require("tensorops")
 local helpers = require("tensorops.prompt.helpers")
-local report = require("tensorops.command.report")
+local report = require("tensorops.prompt.report")
 local show = require("tensorops.prompt.show")
 local tokens = require("tensorops.prompt.tokens")
 

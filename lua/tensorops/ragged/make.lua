@@ -2,7 +2,7 @@
 local args = require("tensorops.args")
 local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
-local nested = require("tensorops.tensor.nested")
+local nested = require("tensorops.nested")
 local operands = require("tensorops.operands")
 
 local C, ragged, tensor = require("tensorops.native").C, classes.ragged, classes.tensor
@@ -139,7 +139,7 @@ setmetatable(T.ragged --[[@as table]], { __call = from_sequences })
 ---@param name string
 ---@param device tensorops.Device
 ---@return tensorops.Ragged
-return function(lists, name, device)
+local function of_ids(lists, name, device)
   local sequences = nested.descend(nested.top(lists, name))
   for i = 1, sequences.count do
     local list, called = sequences.items[i], ("%s[%d]"):format(name, i)
@@ -152,3 +152,5 @@ return function(lists, name, device)
   local values, lengths = steps_of(sequences, { dtype = "int64" })
   return over_values(C.tops_ragged_from_lengths, values, lengths, "lengths", { device = device })
 end
+
+return { of_ids = of_ids }

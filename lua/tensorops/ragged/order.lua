@@ -5,9 +5,9 @@ local classes = require("tensorops.classes")
 local convert = require("tensorops.text.convert")
 local levels = require("tensorops.ragged.levels")
 local operands = require("tensorops.operands")
-local strings = require("tensorops.text.classes").strings
 
-local C, ragged, tensor = require("tensorops.native").C, classes.ragged, classes.tensor
+local C = require("tensorops.native").C
+local ragged, strings, tensor = classes.ragged, classes.strings, classes.tensor
 
 ---@class tensorops.ragged
 local constructors = require("tensorops.namespace").ragged

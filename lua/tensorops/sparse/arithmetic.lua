@@ -3,8 +3,8 @@ local args = require("tensorops.args")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
-local fill_operand = require("tensorops.fill_operand")
 local native = require("tensorops.native")
+local operands = require("tensorops.operands")
 local scalar = require("tensorops.scalar")
 
 local C, sparse, tensor = native.C, classes.sparse, classes.tensor
@@ -32,7 +32,7 @@ local function factor(value, name, s)
     entry.fail("%s must be a Tensor, a table or a number, got %s", name, class.phrase(value))
   end
   local operand = c_operand()
-  fill_operand(operand, value, name, s)
+  operands.fill(operand, value, name, s)
   return operand
 end
 

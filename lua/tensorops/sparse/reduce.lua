@@ -3,23 +3,13 @@ local args = require("tensorops.args")
 local class = require("tensorops.class")
 local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
-local native = require("tensorops.native")
 local scalar = require("tensorops.scalar")
 
-local C, sparse, tensor = native.C, classes.sparse, classes.tensor
+local C, sparse, tensor = require("tensorops.native").C, classes.sparse, classes.tensor
 local handle = sparse.handle
 
 ---@class tensorops.Sparse
 local Sparse = sparse.methods
-
-local c_int = native.ctype("int[1]")
-
----@param axis any
----@return any pointer NULL for nil.
-local function axis_pointer(axis)
-  axis = args.optional_axis(axis)
-  return axis and c_int(axis)
-end
 
 ---Adds up along an axis, into a dense tensor. Integers and booleans give int64.
 ---```lua
@@ -33,7 +23,7 @@ end
 function Sparse:sum(axis, options)
   axis, options = args.positional("axis", axis, options, { "axis", "keepdims" })
   local keepdims = args.boolean(options.keepdims, "keepdims")
-  local sums = tensor.make(C.tops_sparse_sum, handle(self), axis_pointer(axis), keepdims)
+  local sums = tensor.make(C.tops_sparse_sum, handle(self), args.axis_pointer(axis), keepdims)
   return (axis or keepdims) and sums or sums:item()
 end
 
@@ -55,7 +45,7 @@ end
 ---@param axis? tensorops.Axis The last sparse axis by default.
 ---@return tensorops.Sparse
 function Sparse:softmax(axis)
-  return sparse.make(C.tops_sparse_softmax, handle(self), axis_pointer(axis))
+  return sparse.make(C.tops_sparse_softmax, handle(self), args.axis_pointer(axis))
 end
 
 ---Keeps the `k` largest stored values of each row, in their cells. Ties go to the lower column.
@@ -66,7 +56,7 @@ end
 ---@param axis? tensorops.Axis The last by default.
 ---@return tensorops.Sparse
 function Sparse:topk(k, axis)
-  return sparse.make(C.tops_sparse_topk, handle(self), args.count(k, "k"), axis_pointer(axis))
+  return sparse.make(C.tops_sparse_topk, handle(self), args.count(k, "k"), args.axis_pointer(axis))
 end
 
 ---Drops the entries whose magnitude is at most the threshold. NaN stays.

@@ -1,12 +1,12 @@
 -- Brings a tensor's elements into Lua.
+local call = require("tensorops.call")
 local dtypes = require("tensorops.dtypes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local nested = require("tensorops.tensor.nested")
+local nested = require("tensorops.nested")
 local results = require("tensorops.results")
 local scalar = require("tensorops.scalar")
 local tensor = require("tensorops.classes").tensor
-local call = require("tensorops.call")
 local words = require("tensorops.words")
 
 local new_table = require("table.new")

@@ -6,7 +6,7 @@ local classes = require("tensorops.classes")
 local each_key = require("tensorops.each_key")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local nested = require("tensorops.tensor.nested")
+local nested = require("tensorops.nested")
 local operands = require("tensorops.operands")
 local words = require("tensorops.words")
 

@@ -196,8 +196,7 @@ end
 ---@param axis? tensorops.Axis Without one, a vector over all the elements in row-major order.
 ---@return tensorops.Tensor
 function Tensor:cumsum(axis)
-  axis = args.optional_axis(axis)
-  return tensor.make(C.tops_tensor_scan, handle(self), C.TOPS_CUMSUM, axis and c_int(axis))
+  return tensor.make(C.tops_tensor_scan, handle(self), C.TOPS_CUMSUM, args.axis_pointer(axis))
 end
 
 ---Gives the exps, scaled to add up to 1 along an axis.

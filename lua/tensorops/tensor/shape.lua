@@ -5,8 +5,6 @@ local tensor = require("tensorops.classes").tensor
 
 local C, handle = native.C, tensor.handle
 
-local int_array = native.ctype("int[?]")
-
 ---@class tensorops.Tensor
 local Tensor = tensor.methods
 
@@ -27,8 +25,7 @@ end
 ---@param axis? tensorops.Axis
 ---@return tensorops.Tensor
 function Tensor:squeeze(axis)
-  local given = args.optional_axis(axis)
-  return tensor.make(C.tops_tensor_squeeze, handle(self), given and int_array(1, given))
+  return tensor.make(C.tops_tensor_squeeze, handle(self), args.axis_pointer(axis))
 end
 
 ---Views the tensor with a new axis of size 1.

@@ -5,7 +5,7 @@ local class = require("tensorops.class")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local printing = require("tensorops.tensor.print")
-local strings = require("tensorops.text.classes").strings
+local strings = require("tensorops.classes").strings
 
 local C = native.C
 

@@ -1,14 +1,14 @@
 -- Strings: an immutable list of UTF-8 texts, on the CPU.
 local args = require("tensorops.args")
 local call = require("tensorops.call")
+local classes = require("tensorops.classes")
 local convert = require("tensorops.text.convert")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
 local results = require("tensorops.results")
-local strings = require("tensorops.text.classes").strings
-local tensor = require("tensorops.classes").tensor
 
-local C, handle = native.C, strings.handle
+local C, strings, tensor = native.C, classes.strings, classes.tensor
+local handle = strings.handle
 
 local HOME = { device = "cpu" }
 

@@ -1,13 +1,12 @@
 -- Vocab: distinct words, numbered from 0.
 local args = require("tensorops.args")
+local classes = require("tensorops.classes")
 local convert = require("tensorops.text.convert")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
-local strings = require("tensorops.text.classes").strings
-local tensor = require("tensorops.classes").tensor
-local vocab = require("tensorops.text.classes").vocab
 
-local C, handle = native.C, vocab.handle
+local C, strings, tensor, vocab = native.C, classes.strings, classes.tensor, classes.vocab
+local handle = vocab.handle
 
 ---@class tensorops
 local T = require("tensorops.namespace")

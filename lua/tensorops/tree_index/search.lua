@@ -5,7 +5,7 @@ local classes = require("tensorops.classes")
 local entry = require("tensorops.entry")
 local native = require("tensorops.native")
 local operands = require("tensorops.operands")
-local ragged_of_ids = require("tensorops.ragged.make")
+local ragged_of_ids = require("tensorops.ragged.make").of_ids
 
 local C = native.C
 local ragged, tensor, tree_index = classes.ragged, classes.tensor, classes.tree_index

@@ -5,10 +5,8 @@ local entry = require("tensorops.entry")
 local ffi = require("ffi")
 
 local CLASSES = {}
-for _, module in ipairs({ "tensorops.classes", "tensorops.text.classes" }) do
-  for _, class in pairs(require(module)) do
-    CLASSES[class.name] = class
-  end
+for _, class in pairs(require("tensorops.classes")) do
+  CLASSES[class.name] = class
 end
 
 local cycle = {}

@@ -1,4 +1,4 @@
--- Tree-based retrieval.
+-- T.tdm, and looking up children in a table of nodes.
 local args = require("tensorops.args")
 local operands = require("tensorops.operands")
 local tensor = require("tensorops.classes").tensor

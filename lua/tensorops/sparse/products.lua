@@ -1,4 +1,4 @@
--- The product of a sparse matrix and another matrix.
+-- Matrix products with a sparse factor, or at the entries of a sparse matrix.
 local classes = require("tensorops.classes")
 local operands = require("tensorops.operands")
 
@@ -22,4 +22,19 @@ function Sparse:matmul(other)
   end
   local first, second = sparse.handle(self), operands.factor(other, "the second factor", self)
   return tensor.make(C.tops_sparse_matmul_dense, first, second)
+end
+
+---Gives `a:matmul(b)` at this matrix's entries, and works out no other element. This matrix's own
+---values play no part.
+---```lua
+---T.sparse.eye(2):sampled_matmul({ { 1 }, { 2 } }, { { 3, 4 } }).values --> { 3, 8 }
+---```
+---@param a tensorops.TensorLike `[rows, k]`, or `[B, rows, k]` for a batch.
+---@param b tensorops.TensorLike `[k, columns]`, or `[B, k, columns]`.
+---@return tensorops.Sparse
+function Sparse:sampled_matmul(a, b)
+  local s = sparse.handle(self)
+  local first = tensor.is(b) and operands.factor(a, "a", b) or operands.handle(a, "a", self)
+  local second = tensor.is(a) and operands.factor(b, "b", a) or operands.handle(b, "b", self)
+  return sparse.make(C.tops_sparse_sampled_matmul, s, first, second)
 end
