@@ -82,13 +82,14 @@ tops_status tops_forest_take(const tops_forest *f, const tops_tensor *ids, tops_
                              tops_tensor **old_ids, tops_error *err)
 {
     const tree_members *members;
-    OWNED tops_tensor *wanted = NULL;
+    OWNED tops_tensor *wanted = NULL, *nodes = NULL;
     OWNED tops_ragged *taken = NULL;
     TRY(forest_accept_ids(f, ids, f->roots->count, &wanted, err));
     TRY(members_of(f, &members, err));
     TRY(ragged_gather(members->nodes, wanted, &taken, err));
+    TRY(elements_as(taken->values, TOPS_INT64, &nodes, err));
     TRY(link_again(f, members, taken->values, out, err));
-    return SHARE(old_ids, taken->values);
+    return GIVE(old_ids, nodes);
 }
 
 tops_status tops_forest_levels(const tops_forest *f, tops_ragged **out, tops_error *err)

@@ -70,6 +70,12 @@ support.each_device(function(device)
       assert.same({ 2, 4, 1, 2 }, taken:sizes():to_table())
     end)
 
+    it("gives the old ids as int64, whatever the forest stores", function()
+      local taken, old_ids = T.tree.from_parents({ -1, -1, 1 }, { device = device }):take({ 1 })
+      assert.same_bits(array.of({ -1, 0 }, "int32"), taken:parents())
+      assert.same_bits(array.of({ 1, 2 }, "int64"), old_ids)
+    end)
+
     it("keeps the order of children, and the dtype of ids", function()
       local edges = { { 1, 3 }, { 1, 2 } }
       local f = T.tree.from_edges(edges, { device = device, index_dtype = "int64" })

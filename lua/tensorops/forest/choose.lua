@@ -16,7 +16,7 @@ local Forest = forest.methods
 ---```
 ---@param ids tensorops.TensorLike A vector, in which ids may repeat.
 ---@return tensorops.Forest forest
----@return tensorops.Tensor old_ids The id that each of its nodes has in this forest.
+---@return tensorops.Tensor old_ids The id that each of its nodes has in this forest, as int64.
 function Forest:take(ids)
   ids = operands.ids(ids, "ids", self)
   local taken, old_ids = forest.slots(1), tensor.slots(1)
