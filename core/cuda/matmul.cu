@@ -39,12 +39,22 @@ tops_status load_cublas(tops_error *err)
     return TOPS_OK;
 }
 
+/* cuBLAS needs room for its workspace and its kernels' code. Without, it fails in many ways. */
+bool is_device_full()
+{
+    constexpr size_t ROOM = 256 << 20;
+    size_t spare, total;
+    return cudaMemGetInfo(&spare, &total) == cudaSuccess && spare < ROOM;
+}
+
 tops_status cublas_status(cublasStatus_t result, tops_error *err)
 {
     if (result == CUBLAS_STATUS_SUCCESS)
         return TOPS_OK;
-    return FAIL(result == CUBLAS_STATUS_ALLOC_FAILED ? TOPS_OUT_OF_MEMORY : TOPS_DEVICE_FAILURE,
-                "cuBLAS failed: %s", cublas.cublasGetStatusString(result));
+    const char *reason = cublas.cublasGetStatusString(result);
+    if (result == CUBLAS_STATUS_ALLOC_FAILED || is_device_full())
+        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cuda: cuBLAS has no room (%s)", reason);
+    return FAIL(TOPS_DEVICE_FAILURE, "cuBLAS failed: %s", reason);
 }
 
 tops_status start_cublas(cuda_state &state, tops_error *err)

@@ -50,14 +50,15 @@ void *memory_pool::allocate(int64_t bytes)
             return memory;
         }
     }
-    if (bytes > capacity_ || cudaSetDevice(device_) != cudaSuccess)
+    if (cudaSetDevice(device_) != cudaSuccess)
         return nullptr;
     if (bytes >= LARGE_BYTES)
         return_to_cuda(capacity_ / WAITING_PART);
     for (int attempt = 0; attempt < 2; attempt++) {
         void *memory;
         /* Kernels may read the whole of a word that holds the last byte. */
-        if (cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) == cudaSuccess)
+        if (bytes <= capacity_ &&
+            cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) == cudaSuccess)
             return memory;
         return_to_cuda(0);
         (void)cudaStreamSynchronize(stream_);
