@@ -21,11 +21,44 @@ tops_status json_give(json_t **out, json_t *value, tops_error *err)
     return check_memory(value != NULL, err);
 }
 
+/* Short of memory, Jansson's parser blames the text, or drops characters and says nothing. So its
+ * allocator, whichever the program has chosen, is watched, and a parse that has been refused once
+ * gets no more: it would go on to decode a damaged string. */
+static json_malloc_t chosen_malloc;
+static _Thread_local bool is_parsing, has_run_out;
+
+static void *watched_malloc(size_t bytes)
+{
+    if (!is_parsing)
+        return chosen_malloc(bytes);
+    void *memory = has_run_out ? NULL : chosen_malloc(bytes);
+    has_run_out = !memory;
+    return memory;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    json_free_t chosen_free;
+    json_get_alloc_funcs(&chosen_malloc, &chosen_free);
+    json_set_alloc_funcs(watched_malloc, chosen_free);
+}
+
+tops_status json_try_parse(tops_text text, json_t **out, json_error_t *fault, tops_error *err)
+{
+    is_parsing = true;
+    has_run_out = false;
+    json_auto_t *value = json_loadb(
+        text.bytes, text.size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, fault);
+    is_parsing = false;
+    TRY(check_memory(!has_run_out, err));
+    *out = json_incref(value);
+    return TOPS_OK;
+}
+
 tops_status json_parse(tops_text text, const char *what, json_t **out, tops_error *err)
 {
     json_error_t fault;
-    *out = json_loadb(text.bytes, text.size,
-                      JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+    TRY(json_try_parse(text, out, &fault, err));
     EXPECT(*out, "expected JSON in %s, but after %d bytes of it: %s", what, fault.position,
            path_phrase(fault.text).text);
     return TOPS_OK;

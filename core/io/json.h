@@ -11,7 +11,10 @@ tops_status json_put(json_t *map, const char *key, json_t *value, tops_error *er
 tops_status json_push(json_t *list, json_t *value, tops_error *err);
 tops_status json_give(json_t **out, json_t *value, tops_error *err);
 
-/* Refuses a key that is given twice. Messages call the text `what`. */
+/* Fails only for memory. Bad JSON, or a key that is given twice, gives NULL and a `fault`. */
+tops_status json_try_parse(tops_text text, json_t **out, json_error_t *fault, tops_error *err);
+
+/* The same, but bad JSON is an error, which calls the text `what`. */
 tops_status json_parse(tops_text text, const char *what, json_t **out, tops_error *err);
 
 /* Appends the value as compact text. */

@@ -208,8 +208,6 @@ static tops_status patch_nans(column *patched, tops_text *line, tops_error *err)
 
 static tops_status fail_to_parse(const json_error_t *fault, tops_text line, tops_error *err)
 {
-    if (json_error_code(fault) == json_error_out_of_memory)
-        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cpu");
     /* Jansson's message repeats the file's text, so it is quoted like that. */
     phrase reason = text_phrase(text_of(fault->text));
     EXPECT(json_error_code(fault) != json_error_numeric_overflow,
@@ -231,8 +229,8 @@ static tops_status add_line(tops_table_reader *table, tops_text line, tops_error
     if (memmem(line.bytes, line.size, "NaN", 3))
         TRY(patch_nans(&jsonl->patched, &json, err));
     json_error_t fault;
-    json_auto_t *row = json_loadb(
-        json.bytes, json.size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+    json_auto_t *row = NULL;
+    TRY(json_try_parse(json, &row, &fault, err));
     if (!row)
         return fail_to_parse(&fault, line, err);
     EXPECT(json_is_object(row), "expected one JSON object on each line, found %s%s",
