@@ -8,9 +8,9 @@ local COMPILE = "${CC:-cc} -shared -fPIC -O1 -D_GNU_SOURCE -Icore -Wl,-z,nodelet
 describe("a failed allocation", function()
   local path = support.temp_folder()
 
-  local function starve(device, size)
+  local function starve(device, size, most)
     assert.equal(0, os.execute(COMPILE:format(folder.quote(path("failing.so")))))
-    local output = run(path(), "starve", device, size, path("failing.so"))
+    local output = run(path(), "starve", device, size, path("failing.so"), most)
     assert.matches("^%d%d%d%d+ allocations failed\n$", output)
   end
 
@@ -20,12 +20,13 @@ describe("a failed allocation", function()
     end)
 
     it("is the same in the code for larger values #slow", function()
-      starve(device, 600)
+      starve(device, 9000, 32)
     end)
   end)
 
   support.with_gpu(function(device)
-    it("is the same when the memory is really full, and all works afterwards #slow", function()
+    -- Nothing else may use the GPU meanwhile.
+    it("is the same when the memory is really full, and all works afterwards #huge", function()
       assert.matches("^[1-9]%d* calls ran out\n$", run(path(), "fill", device))
     end)
   end)

@@ -97,10 +97,11 @@ describe("memory", function()
 
     it("stays flat over a million dropped results beside a large Lua heap #slow", function()
       local output = run(".", "drop", device)
-      local heap, early, late, peak = output:match("^(%S+)\t(%S+)\t(%S+)\t(%S+)\n$")
+      local heap, early, late, peak, held = output:match("^" .. ("(%S+)%s"):rep(5) .. "$")
       assert.is_true(heap ~= nil and tonumber(heap) > 64, output)
       assert.is_true(tonumber(late) < 1.25 * early, output)
       assert.is_true(tonumber(peak) < 1.25 * heap, output)
+      assert.is_true(tonumber(held) < 3 * heap, output) -- the results come to 5 times the heap
     end)
 
     it("needs no collections in a loop that frees its results", function()

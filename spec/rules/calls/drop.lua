@@ -1,6 +1,7 @@
 -- Usage: luajit drop.lua DEVICE
 -- Makes a million calls beside a large Lua heap, and frees nothing. Prints, in MiB: that heap; the
--- most that the process had after a third of the calls, and after all; and the device's peak.
+-- most that the process had after a third of the calls, and after all; the most that the device
+-- had in use; and what the device holds at the end, with its cache.
 local T = require("tensorops")
 
 local device = arg[1]
@@ -29,4 +30,5 @@ for third = 1, 3 do
   marks[third] = most_resident()
 end
 assert(#heap == 1e6)
-print(heap_size, marks[1], marks[3], T.memory(device).peak / 2 ^ 20)
+local memory = T.memory(device)
+print(heap_size, marks[1], marks[3], memory.peak / 2 ^ 20, (memory.used + memory.cached) / 2 ^ 20)

@@ -116,6 +116,17 @@ static void failing_free(void *memory)
     free(memory);
 }
 
+/* Takes over Jansson's heap, and says if it could. Call it before the core is loaded. */
+bool failing_take_json(void)
+{
+    void *jansson = dlopen("libjansson.so.4", RTLD_NOW);
+    void (*choose)(void *(*)(size_t), void (*)(void *)) =
+        jansson ? dlsym(jansson, "json_set_alloc_funcs") : NULL;
+    if (choose)
+        choose(failing_malloc, failing_free);
+    return choose != NULL;
+}
+
 static void *stand_in_for(const char *name)
 {
     if (strcmp(name, "malloc") == 0)

@@ -1,6 +1,6 @@
 -- Usage: luajit fill.lua DEVICE, in an empty folder.
--- Makes every valid call on a GPU that is really full, before any has loaded its kernels; then with
--- a little room; and then with all of it. Prints the faults, and then a count.
+-- Makes every valid call on a GPU that is really full, then with more and more room, and then with
+-- all of it. Prints the faults, and then a count.
 local T = require("tensorops")
 local calls = require("spec.rules.calls.valid")
 local outcome = require("spec.rules.calls.outcome")
@@ -9,6 +9,9 @@ local same = require("luassert.util").deepcompare
 local values = require("spec.rules.calls.values")
 
 local device, refused = arg[1], 0
+
+-- The first is too little for the pool to give back, so results fit but new kernels' code may not.
+local ROOMS = { 2 ^ 19, 2 ^ 26 }
 
 local function take(bytes)
   local is_taken, block = pcall(T.zeros, bytes, { dtype = "uint8", device = device })
@@ -27,48 +30,75 @@ local function take_everything()
   return blocks
 end
 
--- Gives what the call made, or nil if it ran out of memory.
-local function result_of(trial, may_run_out)
+-- Gives what the call made, or nil if it failed.
+local function result_of(trial, stage)
   T.seed(1)
   local results, message = outcome.of(trial.key, trial.op, trial.arguments)
   if results then
     return results
-  elseif may_run_out and message:find("out of memory") then
+  elseif stage and message:find("out of memory") and not outcome.fault_in(message, trial.key) then
     refused = refused + 1
   else
-    io.write(("%s: %s\n"):format(trial.text, message))
+    io.write(("%s %s: %s\n"):format(trial.text, stage or "afterwards", message))
   end
 end
 
-_G.print = function() end
-local trials = {}
-for _, call in ipairs(calls) do
-  if not outcome.UNREPEATABLE[call.key] then
-    local op, arguments = call.prepare(values(device, 6))
-    trials[#trials + 1] = { text = call.text, key = call.key, op = op, arguments = arguments }
-  end
-end
-
-outcome.bytes_held()
-local room, ballast = take(2 ^ 26), take_everything()
-for _, trial in ipairs(trials) do
-  trial.when_full = result_of(trial, true)
-end
-room:free()
-for _, trial in ipairs(trials) do
-  trial.with_room = result_of(trial, true)
-end
-
--- The ballast is only dropped, so the next large request has to collect it.
-local largest = #ballast[1]
-ballast = nil -- luacheck: ignore
-assert(take(largest), "the memory did not come back"):free()
-for _, trial in ipairs(trials) do
-  local expected = plain(result_of(trial, false))
-  for _, stage in ipairs({ "when_full", "with_room" }) do
-    if trial[stage] and not same(expected, plain(trial[stage])) then
-      io.write(("%s: the result is wrong %s\n"):format(trial.text, stage))
+-- Keeps the results in the trials, and gives the size of the largest block that it held.
+local function run_while_full(trials)
+  local function run_all(stage)
+    for _, trial in ipairs(trials) do
+      trial.results[stage] = result_of(trial, stage)
     end
   end
+  local rooms = {}
+  for i, bytes in ipairs(ROOMS) do
+    rooms[i] = assert(take(bytes), "the device was full from the start")
+  end
+  outcome.bytes_held()
+  local ballast = take_everything()
+  run_all("when full")
+  for i, room in ipairs(rooms) do
+    room:free()
+    run_all(("with %d bytes more"):format(ROOMS[i]))
+  end
+  return #ballast[1]
+end
+
+local function fill_and_recover(chosen)
+  local trials = {}
+  for i, call in ipairs(chosen) do
+    local op, arguments = call.prepare(values(device, 6))
+    trials[i] = { text = call.text, key = call.key, op = op, arguments = arguments, results = {} }
+  end
+  -- The ballast is only dropped, so the next large request has to collect it.
+  assert(take(run_while_full(trials)), "the memory did not come back"):free()
+  for _, trial in ipairs(trials) do
+    local expected = result_of(trial)
+    for stage, results in pairs(expected and trial.results or {}) do
+      if not same(plain(expected), plain(results)) then
+        io.write(("%s %s: the result is wrong\n"):format(trial.text, stage))
+      end
+    end
+  end
+end
+
+-- Making the other calls' values would start CUB, which has to survive a first use without room.
+local FIRST_SORT = {
+  text = "the first sort",
+  key = "sort",
+  prepare = function()
+    local x = T.rand({ 5000 }, { dtype = "float32", seed = 1, device = device })
+    return x.sort, { x }
+  end,
+}
+
+_G.print = function() end
+io.stdout:setvbuf("line")
+jit.off() -- compiled code would keep values alive
+local before = outcome.bytes_held()
+fill_and_recover({ FIRST_SORT })
+fill_and_recover(outcome.repeatable(calls))
+if outcome.bytes_held() ~= before then
+  io.write("something leaks\n")
 end
 io.write(("%d calls ran out\n"):format(refused))

@@ -1,11 +1,20 @@
 -- Makes a call as a script would, and finds what is wrong with an error that it raised.
 local C = require("tensorops.native").C
+local call = require("tensorops.call")
 local collector = require("tensorops.collector")
 
-local outcome = {
-  -- The calls that give something else the second time, or change how others run.
-  UNREPEATABLE = { memory = true, data = true, free = true, set_threads = true },
-}
+local outcome = {}
+
+-- The calls that give something else the second time, or change how others run.
+local UNREPEATABLE = { memory = true, data = true, free = true, set_threads = true }
+
+function outcome.repeatable(calls)
+  local kept = {}
+  for _, one in ipairs(calls) do
+    kept[#kept + 1] = not UNREPEATABLE[one.key] and one or nil
+  end
+  return kept
+end
 
 local ITERATORS = { each = true, batches = true, chunks = true }
 
@@ -49,6 +58,9 @@ function outcome.fault_in(message, name)
   if not text then
     return "is not at the caller's line, under the op's name"
   end
+  if text:find("cuBLAS failed") or text:find("CUDA failed") and not text:find("out of memory") then
+    return "is the device's own"
+  end
   for _, pattern in ipairs(RAW) do
     if text:find(pattern) then
       return "is raw"
@@ -60,6 +72,9 @@ end
 function outcome.bytes_held()
   collectgarbage() -- a pointer from `data` keeps its tensor for one round
   collector.collect()
+  for _ = 1, 2 do -- what was borrowed goes back first, and then what was lent
+    call.checked(C.tops_exchange_settle, true)
+  end
   return tonumber(C.tops_bytes_held())
 end
 

@@ -65,6 +65,11 @@ local function try(call, op, arguments, label, name)
   if log then
     log:write(message and message:gsub("^.-:%d+: ", "") or "works", "\n")
   end
+  -- A kernel's fault shows only later, and spoils all that follows.
+  local is_sound, problem = pcall(T.synchronize)
+  if not is_sound then
+    error(("%s with %s: %s"):format(call.text, label, problem))
+  end
   local fault = message and outcome.fault_in(message, name and call.key)
   if fault then
     report(call, label, ("the error %s: %q"):format(fault, message))
@@ -84,11 +89,16 @@ local function count_on_device(value)
   return count
 end
 
+-- Queries that go to a script's own `score` may be anywhere too.
+local function takes_any_device(call, slot)
+  return TAKE_ANY_DEVICE[call.key] or slot.name == "queries" and call.text:find("score =")
+end
+
 -- What the error must say, "" for anything, or nil if the call may work.
 local function words_due(call, slot, spoiler, arguments)
   if spoiler.is_freed and not TAKE_FREED[call.key] then
     return "freed"
-  elseif spoiler.is_moved and not TAKE_ANY_DEVICE[call.key] then
+  elseif spoiler.is_moved and not takes_any_device(call, slot) then
     return slot.valid.device == device and count_on_device(arguments) > 1 and "cuda" or nil
   end
   return not fits(spoiler, slot, call.key) and "" or nil

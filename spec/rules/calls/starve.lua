@@ -1,24 +1,30 @@
--- Usage: luajit starve.lua DEVICE SIZE HELPER, in an empty folder. HELPER is failing.c, compiled.
--- Fails each allocation of each valid call in turn. Prints the faults, and then a count.
-local T = require("tensorops")
-local calls = require("spec.rules.calls.valid")
-local entry = require("tensorops.entry")
+-- Usage: luajit starve.lua DEVICE SIZE HELPER [MOST], in an empty folder.
+-- Fails each allocation of each valid call in turn, or MOST of them, evenly spread. Prints the
+-- faults, and then a count. HELPER is failing.c, compiled.
 local ffi = require("ffi")
-local outcome = require("spec.rules.calls.outcome")
-local plain = require("spec.support.plain")
-local values = require("spec.rules.calls.values")
-local same = require("luassert.util").deepcompare
 
 local device, size, helper = arg[1], tonumber(arg[2]), ffi.load(arg[3])
+local most = tonumber(arg[4]) or math.huge
 ffi.cdef([[
   void failing_refuse(int64_t first, int64_t last);
   int64_t failing_stop(void);
   int failing_blocks(void);
   void failing_take_device(const void *x);
   int failing_take_heap(const char *path);
+  bool failing_take_json(void);
   int dup(int descriptor);
   int close(int descriptor);
 ]])
+assert(helper.failing_take_json())
+
+local T = require("tensorops")
+local calls = require("spec.rules.calls.valid")
+local entry = require("tensorops.entry")
+local exchanges = require("spec.rules.calls.exchanges")
+local outcome = require("spec.rules.calls.outcome")
+local plain = require("spec.support.plain")
+local values = require("spec.rules.calls.values")
+local same = require("luassert.util").deepcompare
 
 local take_over = entry.publish("take_over", function()
   local tensor = require("tensorops.classes").tensor
@@ -32,7 +38,8 @@ end)
 local function resources()
   local bytes, descriptor = outcome.bytes_held(), ffi.C.dup(0)
   ffi.C.close(descriptor)
-  return ("%d bytes, %d blocks, %d files"):format(bytes, helper.failing_blocks(), descriptor)
+  local files = device == "cpu" and descriptor or 0 -- a GPU's driver opens its own at any time
+  return ("%d bytes, %d blocks, %d files"):format(bytes, helper.failing_blocks(), files)
 end
 
 local function contents(path)
@@ -94,7 +101,8 @@ local tried = 0
 local function starve(call)
   local expected, inputs, requests = undisturbed(call)
   local before = resources()
-  for first = 1, requests do
+  for first = 1, requests, math.max(1, math.ceil(requests / most)) do
+    tried = tried + 1
     for _, last in ipairs({ first, 2 ^ 53 }) do
       local fault = fault_in_trial(call, first, last, expected, inputs)
       if fault then
@@ -107,15 +115,14 @@ local function starve(call)
   if after ~= before then
     io.write(("%s: leaks: %s, then %s\n"):format(call.text, before, after))
   end
-  tried = tried + requests
 end
 
 _G.print = function() end
 io.stdout:setvbuf("line")
 jit.off() -- compiled code would keep values alive, and here the compiler only costs time
 take_over()
-for _, call in ipairs(calls) do
-  if not outcome.UNREPEATABLE[call.key] then
+for _, list in ipairs({ outcome.repeatable(calls), exchanges }) do
+  for _, call in ipairs(list) do
     starve(call)
   end
 end

@@ -15,6 +15,7 @@ local SOURCES = {
   lengths = "range % 3",
   offsets = "T.concat({ range:rows(0, 1), lengths:cumsum() })",
   r = "T.ragged.from_lengths(vector, lengths)",
+  bounds = "r:offsets()",
   r_ids = "T.ragged.from_lengths(ids, lengths)",
   nest = "T.ragged.from_lengths(x, { lengths, lengths })",
   padded = "(r:pad())",
