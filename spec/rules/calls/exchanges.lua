@@ -5,7 +5,6 @@ local call = require("tensorops.call")
 local classes = require("tensorops.classes")
 local collector = require("tensorops.collector")
 local ffi = require("ffi")
-local strings = require("tensorops.text.classes").strings
 
 -- Only what it takes to let go of each, by the two specifications.
 ffi.cdef([[
@@ -14,8 +13,6 @@ ffi.cdef([[
   struct ArrowSchema { int64_t before[7]; void (*release)(void *); void *context; };
   struct ArrowArray { int64_t before[8]; void (*release)(void *); void *context; };
 ]])
-
-local CLASSES = { tensor = classes.tensor, ragged = classes.ragged, strings = strings }
 
 -- Each gives the value that came back, or nil and a message.
 local function through_dlpack(struct, export, import)
@@ -48,7 +45,7 @@ local function through_arrow(value)
       struct.release(struct)
     end
   end
-  return not message and CLASSES[field].adopt(ffi.cast("void *", back[field])) or nil, message
+  return not message and classes[field].adopt(ffi.cast("void *", back[field])) or nil, message
 end
 
 local calls = {}
