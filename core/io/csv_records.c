@@ -77,7 +77,6 @@ tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops
 
 tops_status csv_records_new(reader *in, const char *encoding, csv_records **out, tops_error *err)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     OWNED csv_records *r = NULL;
     TRY(object_new(sizeof *r, records_clear, &r, err));
     r->in = in;
@@ -86,8 +85,7 @@ tops_status csv_records_new(reader *in, const char *encoding, csv_records **out,
     if (encoding)
         TRY(recoder_new(encoding, "UTF-8", &r->decoder, err));
     TRY(read_more(r, err));
-    if (strncmp(r->buffer.data, byte_order_mark, strlen(byte_order_mark)) == 0)
-        r->next.offset = strlen(byte_order_mark);
+    r->next.offset = text_mark_bytes((tops_text){r->buffer.data, r->buffer.size});
     return GIVE(out, r);
 }
 

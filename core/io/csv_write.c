@@ -70,20 +70,14 @@ static tops_status set_dialect(csv_output *o, const tops_csv_dialect *dialect, t
 
 /* ---- Cells ---- */
 
-static bool starts_with(tops_text text, const char *start)
-{
-    int64_t size = (int64_t)strlen(start);
-    return text.size >= size && memcmp(text.bytes, start, size) == 0;
-}
-
 static bool needs_quotes(const csv_output *o, tops_text text)
 {
     for (int64_t i = 0; i < text.size; i++)
         if (o->needs_quotes[(unsigned char)text.bytes[i]] ||
             (i > 0 && text.bytes[i] == ':' && text.bytes[i - 1] == ':'))
             return true;
-    return text.size == 0 || cell_trimmed(text).size < text.size || starts_with(text, "\uFEFF") ||
-           starts_with(text, "sep=");
+    return text.size == 0 || cell_trimmed(text).size < text.size ||
+           text_starts_with(text, BYTE_ORDER_MARK) || text_starts_with(text, "sep=");
 }
 
 static tops_status put_text(csv_output *o, tops_text text, tops_error *err)

@@ -270,7 +270,7 @@ static tops_status parse(parser *p, reader *in, tops_error *err)
         tops_text lines;
         TRY(peek_block(in, &lines, err));
         cursor c = {lines.bytes, lines.bytes + lines.size};
-        if (reader_line_number(in) == 0 && skip_text(&c, "\xEF\xBB\xBF"))
+        if (reader_line_number(in) == 0 && skip_text(&c, BYTE_ORDER_MARK))
             reader_skip(in, c.at - lines.bytes);
         if (lines.size == 0)
             return TOPS_OK;

@@ -2,8 +2,6 @@
 #include "io/reader.h"
 #include "io/writer.h"
 
-static const tops_text byte_order_mark = {"\xEF\xBB\xBF", 3};
-
 static tops_status read_lines(reader *in, tops_strings **out, tops_error *err)
 {
     GROWING_TEXT text_column lines = {0};
@@ -40,10 +38,8 @@ static tops_status check_lines(const tops_strings *s, tops_error *err)
 static tops_status write_lines(writer *out, const tops_strings *s, tops_error *err)
 {
     /* A load drops one mark, so a first string that starts with that character needs another. */
-    tops_text start = {s->bytes->data, s->count > 0 ? strings_at(s, 0).size : 0};
-    start.size = least(start.size, byte_order_mark.size);
-    if (text_equal(start, byte_order_mark))
-        TRY(writer_bytes(out, start.bytes, start.size, err));
+    if (s->count > 0)
+        TRY(writer_bytes(out, BYTE_ORDER_MARK, text_mark_bytes(strings_at(s, 0)), err));
     for (int64_t i = 0; i < s->count; i++) {
         tops_text line = strings_at(s, i);
         TRY(writer_bytes(out, line.bytes, line.size, err));

@@ -116,7 +116,7 @@ tops_status mtx_header_peek(reader *in, bool *found, tops_error *err)
     TRY(reader_peek(in, sizeof start, &window, err));
     if (window.size > 0)
         memcpy(start, window.bytes, least(window.size, sizeof start - 1));
-    const char *at = start + strspn(start, "\xEF\xBB\xBF\r\n \t%");
+    const char *at = start + strspn(start, BYTE_ORDER_MARK "\r\n \t%");
     int object_id;
     *found = is_named(take_word(&at), "matrixmarket") &&
              take_choice(&at, objects, "an object", &object_id, err) == TOPS_OK;

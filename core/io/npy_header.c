@@ -37,11 +37,10 @@ static void skip_space(tops_text *rest)
 
 static bool accept(tops_text *rest, const char *token)
 {
-    tops_text wanted = text_of(token);
     skip_space(rest);
-    if (!text_equal((tops_text){rest->bytes, least(rest->size, wanted.size)}, wanted))
+    if (!text_starts_with(*rest, token))
         return false;
-    advance(rest, wanted.size);
+    advance(rest, text_of(token).size);
     return true;
 }
 

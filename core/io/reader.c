@@ -182,9 +182,8 @@ void reader_skip(reader *in, int64_t bytes)
 static tops_status skip_byte_order_mark(reader *in, tops_error *err)
 {
     tops_text window;
-    TRY(reader_peek(in, 3, &window, err));
-    if (strncmp(window.bytes, "\xEF\xBB\xBF", 3) == 0)
-        reader_skip(in, 3);
+    TRY(reader_peek(in, text_of(BYTE_ORDER_MARK).size, &window, err));
+    reader_skip(in, text_mark_bytes(window));
     return TOPS_OK;
 }
 

@@ -21,6 +21,20 @@ static inline bool text_equal(tops_text a, tops_text b)
     return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
 }
 
+static inline bool text_starts_with(tops_text text, const char *start)
+{
+    int64_t size = (int64_t)strlen(start);
+    return text.size >= size && memcmp(text.bytes, start, size) == 0;
+}
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* The bytes of the byte-order mark that the text starts with, or 0. */
+static inline int64_t text_mark_bytes(tops_text text)
+{
+    return text_starts_with(text, BYTE_ORDER_MARK) ? text_of(BYTE_ORDER_MARK).size : 0;
+}
+
 /* By their bytes, as strcmp does it. */
 static inline int text_compare(tops_text a, tops_text b)
 {
