@@ -246,9 +246,7 @@ static tops_status survey(tops_table_reader *table, tops_error *err)
 {
     tops_text rest;
     TRY(reader_peek(table->in, SURVEY_BYTES, &rest, err));
-    const char *at = rest.bytes, *end = at + rest.size;
-    if (strncmp(at, "\uFEFF", strlen("\uFEFF")) == 0)
-        at += strlen("\uFEFF");
+    const char *at = rest.bytes + text_mark_bytes(rest), *end = rest.bytes + rest.size;
     while (at < end && table->rows < SURVEY_ROWS) {
         int64_t size = (int64_t)strcspn(at, "\r\n");
         tops_status status = add_line(table, (tops_text){at, size}, err);

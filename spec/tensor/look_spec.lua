@@ -1,4 +1,7 @@
+local C = require("tensorops.native").C
+local HANDLE = require("tensorops.collector").HANDLE
 local T = require("tensorops")
+local call = require("tensorops.call")
 local each_device = require("spec.support").each_device
 local ffi = require("ffi")
 
@@ -78,6 +81,14 @@ describe("a tensor", function()
         seen[i] = flag
       end
       assert.same({ [0] = false, [1] = true }, seen)
+    end)
+
+    it("copies a view's bytes to the host, for a C program", function()
+      local row = T.tensor({ { 1, 2 }, { 3, -4 } }, { dtype = "int16", device = device })[1]
+      local bytes = ffi.new("int16_t[3]", 9)
+      call.checked(C.tops_tensor_to_bytes, row[HANDLE], bytes)
+      assert.same({ 3, -4, 9 }, { bytes[0], bytes[1], bytes[2] })
+      row:free()
     end)
 
     it("has no rows when it has no axes", function()
