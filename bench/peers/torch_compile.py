@@ -29,8 +29,9 @@ def _count_to(count: int, like: Tensor) -> Tensor:
 
 
 def _row_ids(offsets: Tensor, total: int) -> Tensor:
-    """A binary search, which the compiler fuses with what reads it."""
-    return torch.bucketize(_count_to(total, offsets), offsets[1:], out_int32=True, right=True)
+    """A binary search, which the compiler fuses with what reads it. On the GPU it gets a slice
+    of the offsets wrong, so it searches them all."""
+    return torch.bucketize(_count_to(total, offsets), offsets, out_int32=True, right=True) - 1
 
 
 def _pad(values: Tensor, offsets: Tensor, layout: Layout, fill: float = 0) -> Tensor:
