@@ -6,14 +6,32 @@
 typedef struct {
     pad_segments_job job;
     pattern padding, ones;
+    bool repeats_by_line; /* whether a line holds whole copies of the padding */
 } pad_plan;
 
-/* Writes the bytes of `wanted`, if any, in a row that `padding` would fill from its start. */
-INLINE void write_padding(simd_level simd, char *row, const pattern *padding, int64_t origin,
+/* Copies a run, or with a stride of 0 repeats a line. Where copies and fills alternate,
+ * fetching ahead measures slower. */
+INLINE void write_lines(simd_level simd, char *dst, const char *src, int64_t stride, int64_t bytes)
+{
+    for (; bytes > CACHE_LINE; bytes -= CACHE_LINE, dst += CACHE_LINE, src += stride) {
+        /* Otherwise GCC turns the loop into a call. */
+        __asm__("" : "+r"(dst));
+        copy_piece(simd, dst, src, CACHE_LINE);
+    }
+    copy_bytes(simd, dst, src, bytes);
+}
+
+/* Writes the bytes of `wanted`, if any, of padding that starts at `origin` in a row. */
+INLINE void write_padding(simd_level simd, char *row, const pad_plan *plan, int64_t origin,
                           range wanted)
 {
-    if (wanted.begin < wanted.end)
-        pattern_write(simd, row + wanted.begin, padding, wanted.begin - origin, range_size(wanted));
+    if (wanted.begin >= wanted.end)
+        return;
+    if (plan->repeats_by_line)
+        write_lines(simd, row + wanted.begin, plan->padding.bytes, 0, range_size(wanted));
+    else
+        pattern_write(simd, row + wanted.begin, &plan->padding, wanted.begin - origin,
+                      range_size(wanted));
 }
 
 /* Rows are spans, and columns are the bytes of their padded rows. */
@@ -28,15 +46,14 @@ INLINE void pad_batch_major_tile(const void *context, tile part)
         range copied = range_overlap(real, part.columns);
         char *row = (char *)job.dst + i * row_bytes;
 
-        write_padding(part.simd, row, &plan->padding, 0,
-                      range_overlap((range){0, real.begin}, part.columns));
-        if (!job.src)
-            write_padding(part.simd, row, &plan->ones, real.begin, copied);
+        write_padding(part.simd, row, plan, 0, range_overlap((range){0, real.begin}, part.columns));
+        if (copied.begin < copied.end && !job.src)
+            write_lines(part.simd, row + copied.begin, plan->ones.bytes, 0, range_size(copied));
         else if (copied.begin < copied.end)
-            copy_onward(part.simd, row + copied.begin,
+            write_lines(part.simd, row + copied.begin,
                         (const char *)job.src + span.source * step + (copied.begin - real.begin),
-                        range_size(copied), INT64_MAX);
-        write_padding(part.simd, row, &plan->padding, real.end,
+                        CACHE_LINE, range_size(copied));
+        write_padding(part.simd, row, plan, real.end,
                       range_overlap((range){real.end, row_bytes}, part.columns));
     }
 }
@@ -101,6 +118,7 @@ CPU_PRIMITIVE(pad_segments)
     bool is_time_major = job->time_major && job->count > 1;
     pattern_start(&plan.padding, job->fill ? job->fill : "\0", job->fill ? step : 1,
                   is_time_major ? job->count * step : row_bytes);
+    plan.repeats_by_line = !job->fill || CACHE_LINE % step == 0;
     pattern_start(&plan.ones, "\1", 1, job->src ? 0 : row_bytes);
 
     tiling grid = tile_rows(job->count, row_bytes, 1);
