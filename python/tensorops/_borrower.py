@@ -96,9 +96,20 @@ class Borrower:
             x = np.array(x, dtype.newbyteorder("="), order="C")
             x.flags.writeable = is_writeable
             capsule = x.__dlpack__(max_version=_DLPACK_VERSION)
-        block = x if x.base is None else x.base
-        self._state.loans.note(id(block), getattr(block, "nbytes", x.nbytes))
+        self._note_numpy(x)
         self._capsule(capsule, _capsules.VERSIONED)
+
+    def _note_numpy(self, x: Any) -> None:
+        while isinstance(owner := x.base, np.ndarray):
+            x = owner
+        if owner is None:
+            self._state.loans.note(id(x), x.nbytes)
+        elif hasattr(owner, "untyped_storage"):
+            self._note_torch(owner)
+        elif hasattr(owner, "__arrow_c_array__"):
+            self._note_arrow(owner)
+        else:
+            self._state.loans.note(id(owner), getattr(owner, "nbytes", x.nbytes))
 
     def _numpy_others(self, x: Any) -> None:
         if x.dtype.kind in "mM":
@@ -179,10 +190,13 @@ class Borrower:
                 self.streams.note_torch_work()
             if x.is_cuda:
                 self.streams.follow_torch(x.get_device())
-            block = x.untyped_storage()
-            self._state.loans.note(block.data_ptr(), block.nbytes())
+            self._note_torch(x)
             # `__dlpack__` does the same in Python, at several times the cost.
             self._capsule(torch.utils.dlpack.to_dlpack(x), _capsules.LEGACY)
+
+    def _note_torch(self, x: Any) -> None:
+        block = x.untyped_storage()
+        self._state.loans.note(block.data_ptr(), block.nbytes())
 
     def _torch_nested(self, x: Any) -> None:
         torch = sys.modules["torch"]

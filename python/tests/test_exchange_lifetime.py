@@ -90,13 +90,15 @@ def test_an_interrupt_at_any_point_leaves_nothing_for_the_next_call():
     assert calls > 10
 
 
+@pytest.mark.parametrize("as_numpy", [False, True])
 @pytest.mark.parametrize("lender", LENDERS)
-def test_a_small_view_does_not_pile_up_large_blocks(lender):
+def test_a_small_view_does_not_pile_up_large_blocks(lender, as_numpy):
     count, blocks = lua("return #x"), []
     for _ in range(40):
         block = np.empty(2**22)
         blocks.append(weakref.ref(block))
-        count(LENDERS[lender](block)[:1])
+        view = LENDERS[lender](block)[:2]
+        count(np.asarray(view)[:1] if as_numpy else view)
         assert sum(alive() is not None for alive in blocks) <= 5
 
 
