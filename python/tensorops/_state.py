@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 import threading
 from typing import Any
 
@@ -36,6 +37,7 @@ class State:
         folders = os.fsencode(_paths.lua_folder()), os.fsencode(_paths.library().parent)
         bridge = runtime.execute(_START, *folders)
         self._functions = {name.decode(): function for name, function in bridge.items()}
+        self._is_seeded = False
         self.loans = Loans()
         # Whether Lua may still hold the parts of a call.
         self.is_unfinished = False
@@ -50,6 +52,13 @@ class State:
         if reply is not True and not reply[0]:
             raise LuaError(reply[1].decode(errors="backslashreplace"))
         return reply
+
+    def seed_worker(self) -> None:
+        """A DataLoader's workers would otherwise all draw the same numbers, in every epoch."""
+        loading = sys.modules.get("torch.utils.data")
+        if not self._is_seeded and loading and (worker := loading.get_worker_info()):
+            self.ask("seed", worker.seed % 2**53)
+            self._is_seeded = True
 
     def finish(self) -> None:
         """Ends a call, however far it got."""

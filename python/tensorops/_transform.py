@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import sys
 import uuid
 import weakref
 from pathlib import Path
@@ -69,6 +70,12 @@ class Transform:
 
     def __call__(self, *arguments: object) -> Any:
         """Calls the script's function. Several results come as a tuple, and none as None."""
+        torch = sys.modules.get("torch")
+        if torch and torch.compiler.is_compiling():  # it would trace our dealings in addresses
+            return torch.compiler.disable(self._take_turn)(arguments)
+        return self._take_turn(arguments)
+
+    def _take_turn(self, arguments: tuple[object, ...]) -> Any:
         with process.lock:
             if process.is_in_call:
                 raise RuntimeError("a Transform cannot be called while this thread is inside one")
@@ -90,6 +97,7 @@ class Transform:
             state.is_unfinished = True
             _forget_dropped(state)
             if script.id not in state.scripts:
+                state.seed_worker()
                 state.ask("load", script.id, script.source, os.fsencode(script.name))
                 state.scripts[script.id] = streams.gpus
             streams.start()

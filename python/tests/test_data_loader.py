@@ -64,6 +64,21 @@ def test_forks_after_the_parent_has_used_the_device(device):
     assert torch.equal(batch["tokens"], expected)
 
 
+def test_each_worker_and_epoch_draws_its_own_numbers_by_the_seed_of_pytorch():
+    draw = Transform(
+        source='return function() return { require("tensorops").rand(1)[0], math.random() } end'
+    )
+
+    def epoch():
+        return [number for batch in loader(range(2), draw, "fork") for number in batch]
+
+    torch.manual_seed(1)
+    first, second = epoch(), epoch()
+    assert len({*first, *second}) == 8
+    torch.manual_seed(1)
+    assert epoch() == first
+
+
 def test_a_worker_raises_the_error_with_the_line_of_the_script():
     collate = Transform(source='return function()\n  error("no such token")\nend')
     with pytest.raises(LuaError, match=":2: no such token"):

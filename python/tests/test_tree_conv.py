@@ -132,6 +132,15 @@ def test_is_copied_and_pickled_with_its_options(device):
         assert torch.equal(twin(*inputs), expected)
 
 
+def test_trains_inside_torch_compile():
+    conv, parents = TreeConv(1, 1, bias=False), torch.tensor([-1, 0, 0, -1])
+    compiled = torch.compile(lambda x: conv(x + 1, parents).sum(), backend="eager")
+    for _ in range(2):
+        conv.zero_grad()
+        compiled(torch.zeros(4, 1)).backward()
+        assert conv.weight.grad.flatten().tolist() == [0.5, 0.75, 5]
+
+
 def test_refuses_a_cycle(device):
     conv = TreeConv(1, 1, device=device)
     with pytest.raises(ValueError, match=r"^TreeConv: node \d is its own ancestor"):

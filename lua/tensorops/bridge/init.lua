@@ -7,11 +7,12 @@ local each_key = require("tensorops.each_key")
 local native = require("tensorops.native")
 local results = require("tensorops.bridge.results")
 local scripts = require("tensorops.bridge.scripts")
+local T = require("tensorops")
 
 local C, cast = native.C, native.cast
 
 -- The terminal belongs to the Python program.
-require("tensorops").set_progress(false)
+T.set_progress(false)
 
 local pointer, address_of = native.ctype("void *"), native.ctype("uintptr_t")
 local stream_slot = native.ctype("void *[1]")()
@@ -29,6 +30,12 @@ local bridge = {
   to_dlpack = results.to_dlpack,
   to_arrow = results.to_arrow,
 }
+
+---@param seed integer
+function bridge.seed(seed)
+  T.seed(seed)
+  math.randomseed(seed)
+end
 
 ---Calls a script's function, and describes its results.
 ---@param id integer

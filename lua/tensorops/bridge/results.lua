@@ -164,17 +164,18 @@ end
 
 function write(value)
   local lua_type = type(value)
+  local writer = lua_type == "cdata" and WRITERS[class.name_of(value)]
   if lua_type == "number" or lua_type == "string" or lua_type == "boolean" then
     emit("s", value)
   elseif lua_type == "nil" then
     emit("n")
   elseif lua_type == "table" then
     write_table(value)
-  elseif WRITERS[class.name_of(value)] then
+  elseif writer then
     if value[collector.HANDLE] == nil then
       refuse("was freed")
     end
-    WRITERS[class.name_of(value)](value)
+    writer(value)
   elseif istype(int64, value) or istype(uint64, value) then
     emit("i", tostring(value):match("^-?%d+"))
   elseif istype(complex, value) then
