@@ -335,12 +335,6 @@ char *format_real(char *at, double value, tops_dtype dtype)
 char *format_element(char *at, const void *data, tops_dtype dtype, int64_t position)
 {
     tops_scalar value = number_at(data, dtype, position);
-    if (value.kind == TOPS_SCALAR_INTEGER)
-        return format_integer(at, value.integer);
-    at = format_real(at, value.real, dtype);
-    if (value.kind == TOPS_SCALAR_REAL)
-        return at;
-    if (isnan(value.imag) || !signbit(value.imag))
-        *at++ = '+';
-    return put(format_real(at, value.imag, dtype), "j", 1);
+    return value.kind == TOPS_SCALAR_INTEGER ? format_integer(at, value.integer)
+                                             : format_real(at, value.real, dtype);
 }

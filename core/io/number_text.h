@@ -41,7 +41,7 @@ char *format_integer(char *at, int64_t value);
  * that holds it. Never looks like an integer: 3.0, 0.001, 1e+16, 1.5e-07, -inf, nan. */
 char *format_real(char *at, double value, tops_dtype dtype);
 
-/* Element `position` of CPU memory. A bool is 0 or 1, and a complex number like 1.0-2.5j. */
+/* Element `position` of CPU memory, in any dtype but a complex one. A bool is 0 or 1. */
 char *format_element(char *at, const void *data, tops_dtype dtype, int64_t position);
 
 #endif

@@ -142,8 +142,6 @@ static tops_status add_real(table_column *c, double value, tops_error *err)
 
 tops_status table_column_add_number(table_column *c, tops_scalar value, tops_error *err)
 {
-    if (c->content == HOLDS_BLANKS)
-        TRY(table_column_start_numbers(c, TOPS_INT64, err));
     return value.kind == TOPS_SCALAR_INTEGER ? add_integer(c, value.integer, err)
                                              : add_real(c, value.real, err);
 }

@@ -39,7 +39,7 @@ tops_status table_column_refuse(const table_column *c, const char *found, tops_e
 /* Makes a blank column one of numbers: of `dtype`, or of float64 if it has blanks for NaN. */
 tops_status table_column_start_numbers(table_column *c, tops_dtype dtype, tops_error *err);
 
-/* To a column that is blank or holds numbers. */
+/* To a column that holds numbers. */
 tops_status table_column_add_number(table_column *c, tops_scalar value, tops_error *err);
 
 /* To any column. It is NaN among numbers, and `spelling` among text. */
