@@ -58,6 +58,7 @@ describe("T.equal and T.allclose", function()
       assert.is_true(T.allclose(r, r + 1e-9))
       assert.is_false(T.equal(r, r + 1e-9))
       assert.is_false(T.allclose(r, ragged({ { 1 }, { 2, 3 } }), { atol = 9 }))
+      assert.is_false(T.equal(r, ragged({ { 1, 2 }, { 3, 3 } })))
       assert.is_false(T.equal(r, r.values))
 
       local s = tensor({ { 0, 5 }, { 6, 0 } }):to_csr()

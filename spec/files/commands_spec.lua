@@ -37,6 +37,12 @@ describe("tensorops show", function()
     assert.equal(expected, succeeds({ "show", file }))
     assert.equal("0.5\n", succeeds({ "show", "--pick", "n", file, "--pick=1" }))
     fails(1, { "show", file, "--pick", "y" }, '"y"', '{"a b", "n", "x"}')
+    fails(1, { "show", file, "--pick", "x", "--pick", "1" }, "needs a table")
+  end)
+
+  it("takes all after -- as paths", function()
+    assert.equal("5\n", succeeds({ "show", "--pick=n", "--", saved("x.safetensors", { n = 5 }) }))
+    fails(1, { "show", "--", "--absent.npy" }, "--absent.npy")
   end)
 
   it("gives a large table a line an entry, and cuts a huge one", function()

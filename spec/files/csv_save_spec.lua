@@ -81,6 +81,7 @@ describe("saving csv", function()
     ["unequal lengths"] = { { a = { 1 }, b = { 1, 2 } }, {}, '"b"', "2 rows" },
     ["a Ragged"] = { { a = T.ragged({ { 1 } }) }, {}, '"a"', "jsonl" },
     ["a matrix for a column"] = { { a = T.zeros({ 1, 2 }) }, {}, '"a"', "jsonl" },
+    ["three axes"] = { T.zeros({ 1, 2, 3 }), {}, "rows and columns", "[1, 2, 3]" },
     ["complex numbers"] = { { a = T.zeros({ 1 }, "complex64") }, {}, "complex64" },
     ["a list of rows"] = { { { 1, 2 } }, {}, "column name" },
     ["no columns"] = { {}, {}, "columns" },

@@ -50,6 +50,15 @@ describe("jsonl", function()
     }, load('{"a":1}\n{"s":"x","r":[1,2.5]}\n{"r":null}\n'))
   end)
 
+  it("finds lists after missing values, in a column of floats that was asked for", function()
+    local loaded = load('{"r":null}\n{}\n{"r":[2]}', { dtypes = { r = "float32" } })
+    assert.same({ { "r", "Ragged float32", { {}, {}, { 2 } } } }, loaded)
+    local file = support.write_file(path("t.jsonl"), '{"r":null}\n{"r":1}\n{"r":[2]}')
+    assert.refuses(function()
+      T.load(file, { dtypes = { r = "float32" } })
+    end, "t.jsonl:3:")
+  end)
+
   it("takes Python's NaN, but not inside a string", function()
     assert.same(
       { { "s", "Strings", { '"NaN' } }, { "x", "float64", { "NaN" } } },
@@ -70,6 +79,12 @@ describe("jsonl", function()
     end, '"id"', '"ids"')
   end)
 
+  it("types the first chunk by the lines after it, behind a byte-order mark", function()
+    local file = support.write_file(path("t.jsonl"), '\u{FEFF}{"a":1}\n{"a":0.5}')
+    local next_chunk = T.chunks(file, { rows = 1 })
+    assert.same({ "float64", 0.5 }, { next_chunk().a.dtype, next_chunk().a[0] })
+  end)
+
   it("gives every chunk a key that dtypes names", function()
     local file = support.write_file(path("t.jsonl"), ('{"a":1}\n'):rep(12000) .. '{"a":1,"b":"x"}')
     assert.refuses(function()
@@ -87,6 +102,7 @@ describe("jsonl", function()
     ["a key given twice"] = { '{"a":1,"a":2}', ":1:", "duplicate" },
     ["text among numbers"] = { '{"a":1}\n{"a":"x"}', ":2:", '"x"', '"string"' },
     ["a number among text"] = { '{"a":"x"}\n{"a":1}', ":2:", '"string"' },
+    ["a boolean among numbers"] = { '{"a":1}\n{"a":true}', ":2:", "true" },
     ["an object"] = { '{"a":{}}', ":1:", "an object", '"string"' },
     ["a list of words"] = { '{"a":["x"]}', ":1:", "lists of numbers" },
     ["uneven depths"] = { '{"a":[1]}\n{"a":[[1]]}', ":2:", "equally deep" },
@@ -116,7 +132,10 @@ describe("jsonl", function()
     end, "too few keys", "columns")
   end)
 
-  it("refuses to save an infinity", function()
+  it("refuses to save an infinity or a complex number", function()
+    assert.refuses(function()
+      T.save(path("t.jsonl"), { x = T.zeros({ 1 }, "complex64") })
+    end, '"x"', "complex64")
     assert.refuses(function()
       T.save(path("t.jsonl"), { x = { math.huge } })
     end, '"x"', "infinity")

@@ -207,6 +207,10 @@ describe("mtx", function()
     ["a false sparse symmetry"] = { sparse(LOPSIDED, SYMMETRIC), "not symmetric", "[0, 1]" },
     ["a lone entry"] = { sparse({ { 0, 1 }, { 0, 0 } }, SYMMETRIC), "is stored, but not" },
     ["a skew diagonal"] = { dense({ { 1 } }, { symmetry = "skew-symmetric" }), "[0, 0]" },
+    ["NaN on a skew diagonal"] = {
+      dense({ { 0 / 0 } }, { symmetry = "skew-symmetric" }),
+      "[0, 0]",
+    },
     ["an oblong symmetry"] = { dense({ { 1, 2 } }, SYMMETRIC), "square" },
     ["a real hermitian"] = { dense({ { 1 } }, { symmetry = "hermitian" }), "complex" },
     ["an unknown symmetry"] = { dense({ { 1 } }, { symmetry = "symetric" }), '"symmetric"' },

@@ -38,12 +38,13 @@ local function npy(descr, shape, data)
   return "\x93NUMPY\1\0" .. words({ #header }, "int16") .. header .. data
 end
 
--- What scipy.sparse.save_npz would write for a 2 by 3 matrix with these vectors.
+-- What scipy.sparse.save_npz would write for a 2 by 3 matrix with these vectors. The data
+-- has the axes of `vectors.data.shape`, if that is given.
 local function matrix(format, vectors)
   local members = { { "format.npy", npy("|S3", "", format) } }
   vectors.shape, vectors.data = vectors.shape or { 2, 3 }, vectors.data or { 7, 8 }
   for name, list in pairs(vectors) do
-    members[#members + 1] = { name .. ".npy", npy("<i4", #list .. ",", words(list)) }
+    members[#members + 1] = { name .. ".npy", npy("<i4", list.shape or #list .. ",", words(list)) }
   end
   return zip(members)
 end
@@ -104,6 +105,26 @@ describe("npz", function()
         end)
       end)
     end
+  end)
+
+  it("spreads the blocks of SciPy's bsr format", function()
+    local data = { 1, 2, 3, 4, 5, 6, 7, 8, shape = "2,2,2" }
+    local parts = { shape = { 4, 6 }, indptr = { 0, 1, 2 }, indices = { 2, 0 }, data = data }
+    assert.same(
+      { { 0, 0, 0, 0, 1, 2 }, { 0, 0, 0, 0, 3, 4 }, { 5, 6, 0, 0, 0, 0 }, { 7, 8, 0, 0, 0, 0 } },
+      load(matrix("bsr", parts)):to_dense():to_table()
+    )
+  end)
+
+  it("keeps what is inside the matrix, and not zero, of SciPy's dia format", function()
+    local data = { 1, 2, 0, 4, 5, 6, 7, 8, shape = "2,4" }
+    local s = load(matrix("dia", { offsets = { 1, -1 }, data = data }))
+    assert.same({ 2, { { 0, 2, 0 }, { 5, 0, 0 } } }, { s.nnz, s:to_dense():to_table() })
+  end)
+
+  it("takes a csr of one axis", function()
+    local s = load(matrix("csr", { shape = { 4 }, indptr = { 0, 2 }, indices = { 1, 3 } }))
+    assert.same({ 0, 7, 0, 8 }, s:to_dense():to_table())
   end)
 
   it("gives a sparse matrix's own arrays when raw", function()
@@ -167,6 +188,20 @@ describe("npz", function()
     ["pointers that fall"] = {
       matrix("csc", { indptr = { 0, 2, 1, 2 }, indices = { 0, 1 } }),
       "fall",
+    },
+    ["blocks that do not tile"] = {
+      matrix("bsr", { data = { 7, 8, shape = "1,1,2" } }),
+      "1 by 2",
+      "[2, 3]",
+    },
+    ["a block outside"] = {
+      matrix("bsr", { indptr = { 0, 1 }, indices = { 3 }, data = { 7, 8, shape = "1,2,1" } }),
+      "range",
+      3,
+    },
+    ["too few diagonals"] = {
+      matrix("dia", { offsets = { 0, 1 }, data = { 7, 8, shape = "1,2" } }),
+      "2 diagonals",
     },
     ["a negative shape"] = { matrix("coo", { shape = { -2, 3 } }), -2 },
   }) do

@@ -1,8 +1,9 @@
+local T = require("tensorops")
 local array = require("spec.support.array")
 local support = require("spec.support")
 
 describe("bincount", function()
-  support.each_device(function(_, tensor)
+  support.each_device(function(device, tensor)
     it("counts each id up to the largest, as int64", function()
       assert.same_bits(array.of({ 1, 0, 0, 2 }, "int64"), tensor({ 3, 0, 3 }):bincount())
     end)
@@ -29,6 +30,14 @@ describe("bincount", function()
       assert.refuses(function()
         tensor({}):bincount(-2)
       end, -2)
+    end)
+
+    it("counts runs of an id in too many bins for each thread to have its own", function()
+      T.set_threads(2)
+      local ids = T.arange(300000, { device = device }):floordiv(3) * 30
+      local counts = ids:bincount(3000000):reshape({ 100000, 30 })
+      assert.equal(300000, counts:sum())
+      assert.same_bits(array.of(array.repeated(100000, 3), "int64"), counts:transpose()[0])
     end)
 
     for _, size in ipairs({ 1, 7, 3000, 500000 }) do

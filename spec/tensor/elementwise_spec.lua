@@ -95,6 +95,7 @@ describe("elementwise ops", function()
         check({ 3, -4, -4, 3 }, a:floordiv(b))
         check({ 1, 1, -1, -1 }, a % b)
       end
+      assert.same_bits(tensor({ 1, 0 }, "int8"), tensor({ true, false }):floordiv({ true }))
       check({ 9 }, tensor({ 1 }):floordiv(0.1))
       check({ INF, NAN }, tensor({ 1, 0 }):floordiv(0))
       check({ -2, 0 }, tensor({ -2 ^ 31, 2 ^ 31 - 2 }, "int32"):floordiv(2 ^ 31 - 1))

@@ -52,6 +52,7 @@ describe("T.tensor", function()
     it("takes complex cdata among numbers", function()
       local x = tensor({ ffi.new("complex", 1, -2), 3 }, "complex64")
       assert.equal(array.of({ 1, -2, 3, 0 }, "float32").bytes, support.bytes(x))
+      assert.same({ 2, 3 }, tensor({ ffi.new("complex", 2, 0), 3 }, "int8"):to_table())
     end)
 
     it("takes a list longer than Lua's stack", function()
