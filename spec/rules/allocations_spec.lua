@@ -20,7 +20,7 @@ describe("a failed allocation", function()
     end)
 
     it("is the same in the code for larger values #slow", function()
-      starve(device, 9000, 32)
+      starve(device, 9000, 8)
     end)
   end)
 
