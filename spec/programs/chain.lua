@@ -9,7 +9,8 @@ local tensors = require("spec.programs.model.tensors")
 local Chain = {}
 Chain.__index = Chain
 
-local SIZES = { 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65, 127, 256, 257, 1025 }
+local SIZES =
+  { 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65, 127, 256, 257, 1025 }
 
 function Chain:chance(probability)
   return self.random:fraction() < probability
@@ -171,7 +172,8 @@ end
 -- A new model, which is not on the device yet.
 function Chain:draw(wants)
   local dtype = self:pick(wants.dtypes or numbers.ALL)
-  local shape = wants.shape or self:shape(self:pick(wants.ranks or { 0, 1, 1, 1, 2, 2, 2, 3, 3, 5 }))
+  local shape = wants.shape
+    or self:shape(self:pick(wants.ranks or { 0, 1, 1, 1, 2, 2, 2, 3, 3, 5 }))
   local is_wild, density = not wants.tame and self:chance(0.4), self:pick({ 1, 1, 1, 0.5, 0.03 })
   local data = array.list(array.product(shape), function()
     return self:chance(density) and numbers.draw(self.random, dtype, is_wild) or 0
