@@ -4,8 +4,8 @@
 #include "cpu/segments.h"
 
 typedef struct {
-    pad_segments_job job;
     pattern padding, ones;
+    pad_segments_job job;
     bool repeats_by_line; /* whether a line holds whole copies of the padding */
 } pad_plan;
 
