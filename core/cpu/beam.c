@@ -1,4 +1,5 @@
 /* search_beam. A thread takes a query all the way down, and asks for rows ahead of their turn. */
+#include "cpu/bytes.h"
 #include "cpu/primitives.h"
 
 #include <stdlib.h>
@@ -50,11 +51,8 @@ DEFINE_DOT(dot_float64, double)
 
 INLINE void fetch_node(const search_beam_job *job, int32_t link, int64_t row_bytes)
 {
-    const char *row = (const char *)job->vectors + abs(link) * row_bytes;
-    int64_t fetched = least(row_bytes, FETCHED_BYTES);
-    for (int64_t at = 0; at < fetched; at += CACHE_LINE)
-        __builtin_prefetch(row + at);
-    __builtin_prefetch(row + fetched - 1);
+    prefetch_run((const char *)job->vectors + abs(link) * row_bytes,
+                 least(row_bytes, FETCHED_BYTES));
     if (link < 0)
         __builtin_prefetch(job->item_ranks - link);
 }

@@ -32,7 +32,9 @@ INLINE void prefetch_scattered(const void *line)
 /* Fetches a run that stands alone. */
 INLINE void prefetch_run(const void *start, int64_t bytes)
 {
-    prefetch_bytes(start, bytes);
+    __builtin_prefetch(start);
+    if (bytes > CACHE_LINE)
+        prefetch_bytes((const char *)start + CACHE_LINE, bytes - CACHE_LINE);
     if (bytes > 8)
         __builtin_prefetch((const char *)start + bytes - 1);
 }
@@ -40,10 +42,10 @@ INLINE void prefetch_run(const void *start, int64_t bytes)
 #ifdef __x86_64__
 FOR_AVX512 static inline void copy_masked(char *dst, const char *src, int64_t bytes)
 {
-    for (; bytes > 32; bytes -= 32, dst += 32, src += 32)
-        _mm256_storeu_si256((void *)dst, _mm256_loadu_si256((const void *)src));
-    __mmask32 mask = _bzhi_u32(~0u, (unsigned)bytes);
-    _mm256_mask_storeu_epi8(dst, mask, _mm256_maskz_loadu_epi8(mask, src));
+    for (; bytes > CACHE_LINE; bytes -= CACHE_LINE, dst += CACHE_LINE, src += CACHE_LINE)
+        _mm512_storeu_si512(dst, _mm512_loadu_si512(src));
+    __mmask64 mask = _bzhi_u64(~0ull, (unsigned)bytes);
+    _mm512_mask_storeu_epi8(dst, mask, _mm512_maskz_loadu_epi8(mask, src));
 }
 #endif
 
@@ -121,15 +123,6 @@ INLINE void copy_onward(simd_level simd, char *dst, const char *src, int64_t byt
         }
         copy_piece(simd, dst + at, src + at, CACHE_LINE);
     }
-}
-
-INLINE void zero_onward(char *dst, int64_t bytes)
-{
-    for (; bytes >= CACHE_LINE; bytes -= CACHE_LINE, dst += CACHE_LINE) {
-        __builtin_prefetch(dst + STREAM_LEAD);
-        memset(dst, 0, CACHE_LINE);
-    }
-    memset(dst, 0, (size_t)bytes);
 }
 
 INLINE void copy_rows_of(int64_t bytes, simd_level simd, char *dst, int64_t dst_stride,

@@ -1,5 +1,6 @@
 /* Dot products of pairs of rows. A sum has a lane for each number of a vector whose size is the
  * same with any instructions, so that all add alike. */
+#include "cpu/bytes.h"
 #include "cpu/primitives.h"
 
 /* Rows are fetched this many pairs ahead, as far as their first bytes; the processor does the rest.
@@ -11,8 +12,7 @@ INLINE void fetch_ahead(const dot_rows_job *job, int64_t i, int64_t row_bytes)
     if (i + AHEAD >= job->count)
         return;
     const char *row = (const char *)job->b + id_at(job->b_ids, i + AHEAD) * row_bytes;
-    for (int64_t at = 0; at < least(row_bytes, FETCHED_BYTES); at += CACHE_LINE)
-        __builtin_prefetch(row + at);
+    prefetch_bytes(row, least(row_bytes, FETCHED_BYTES));
 }
 
 /* A complex number is two `parts`. The lanes of `straight` then hold re x re and im x im in turn,

@@ -133,7 +133,7 @@ INLINE void place_values(int64_t bytes, const spread_entries_job *job, const int
         copy_row(part.simd, dst + keys[i] * stride, values + i * stride, bytes);
 }
 
-INLINE void spread_part(const spread_entries_job *job, tile part)
+INLINE void spread_batches(const spread_entries_job *job, tile part)
 {
     const coordinates *cells = &job->cells;
     int64_t keys[KEY_BATCH], end = entry_from(job, part.rows.end);
@@ -154,14 +154,33 @@ INLINE void spread_part(const spread_entries_job *job, tile part)
     }
 }
 
+/* Rows of so many entries repay a loop of their own. */
+enum { LONG_ROW = 16 };
+
+INLINE void spread_long_rows(int64_t bytes, const spread_entries_job *job, tile part)
+{
+    const int64_t stride = job->item_bytes, columns = job->cells.sizes[1];
+    const id_array ids = job->cells.ids[1];
+    int64_t i = entry_from(job, part.rows.begin), last = entry_from(job, part.rows.end);
+    const char *value = (const char *)job->values + i * stride + part.columns.begin;
+    for (int64_t row = part.rows.begin / columns; i < last; row++) {
+        char *dst = (char *)job->dst + row * columns * stride + part.columns.begin;
+        for (int64_t end = least(id_at(job->row_bounds, row + 1), last); i < end;
+             i++, value += stride)
+            copy_row(part.simd, dst + id_at(ids, i) * stride, value, bytes);
+    }
+}
+
 /* Rows are cells, and columns are their bytes. The entries land while the zeros are in cache. */
 INLINE void spread_tile(const void *context, tile part)
 {
     const spread_entries_job job = *(const spread_entries_job *)context;
-    zero_onward((char *)job.dst + part.rows.begin * job.item_bytes + part.columns.begin,
-                range_size(part.rows) * range_size(part.columns));
-    if (job.count > 0)
-        spread_part(&job, part);
+    memset((char *)job.dst + part.rows.begin * job.item_bytes + part.columns.begin, 0,
+           (size_t)(range_size(part.rows) * range_size(part.columns)));
+    if (job.row_bounds.data && job.count > LONG_ROW * job.cells.sizes[0])
+        WITH_BYTES(spread_long_rows, range_size(part.columns), &job, part)
+    else if (job.count > 0)
+        spread_batches(&job, part);
 }
 VECTORISED(spread_tile);
 

@@ -7,6 +7,9 @@
 /* How many rows ahead a random access is asked for, and how much of each row. */
 enum { ROWS_AHEAD = 32, BYTES_AHEAD = 256 };
 
+/* Copies have no sum to wait for, so on their own they keep up with a source of up to this size. */
+enum { FAR_BYTES = 4 * CACHED_BYTES };
+
 INLINE void prefetch_row(const char *row, int64_t bytes)
 {
     prefetch_run(row, least(bytes, BYTES_AHEAD));
@@ -18,7 +21,7 @@ INLINE void gather_with(bool wide, int64_t bytes, const gather_rows_job *job, in
 {
     const id_array ids = ids_as(job->ids, wide);
     const int64_t stride = job->row_bytes, column = part.columns.begin, rows = job->src_rows;
-    const int64_t last_ahead = rows * stride > CACHED_BYTES ? job->count - ROWS_AHEAD : 0;
+    const int64_t last_ahead = rows * stride > FAR_BYTES ? job->count - ROWS_AHEAD : 0;
     const char *src = (const char *)job->src + matrix * rows * stride + column;
     char *dst = (char *)job->dst + (matrix * job->count + wanted.begin) * stride + column;
     for (int64_t i = wanted.begin; i < wanted.end; i++, dst += stride) {

@@ -132,41 +132,65 @@ CPU_PRIMITIVE(pad_segments)
     return TOPS_OK;
 }
 
-enum { SEGMENTS_AHEAD = 16 };
+enum { SEGMENTS_AHEAD = 16, RUN_BATCH = 256 };
 
-/* The bytes of src that a segment of adjacent steps reads. */
-INLINE range source_bytes(const copy_segments_job *job, int64_t i)
+/* Where some segments lie in bytes: one after another in dst, and anywhere in src. */
+typedef struct {
+    int64_t bounds[RUN_BATCH + SEGMENTS_AHEAD + 1], sources[RUN_BATCH + SEGMENTS_AHEAD];
+} run_batch;
+
+/* In loops that vectorise. Those past the last segment are empty. */
+INLINE void locate_runs(run_batch *restrict runs, const copy_segments_job *job, int64_t first,
+                        int64_t wanted)
 {
-    int64_t length = range_size(path_extent((segment_path){job->into, 1}, i));
-    /* An empty one names a line that is in cache. */
-    int64_t start = segment_source(job, i, length) & -(int64_t)(length > 0);
-    return (range){start * job->step_bytes, (start + length) * job->step_bytes};
+    const int64_t count = least(wanted, job->into.count - first), step = job->step_bytes;
+    int64_t *bounds = runs->bounds, *sources = runs->sources;
+    for (int64_t i = 0; i <= count; i++)
+        bounds[i] = id_at(job->into.bounds, first + i);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t length = bounds[i + 1] - bounds[i];
+        /* An empty one names a line that is in cache. */
+        sources[i] = segment_source(job, first + i, length) * step & -(int64_t)(length > 0);
+    }
+    for (int64_t i = 0; i <= count; i++)
+        bounds[i] *= step;
+    for (int64_t i = count; i < wanted; i++) {
+        bounds[i + 1] = bounds[i];
+        sources[i] = 0;
+    }
 }
 
 /* The ends are fetched whatever the length, since among short runs a branch on it is a guess. */
-INLINE void prefetch_source(const char *src, range run)
+INLINE void prefetch_source(const char *start, int64_t bytes)
 {
-    int64_t bytes = least(range_size(run), STREAM_LEAD);
-    prefetch_scattered(src + run.begin);
-    prefetch_scattered(src + run.begin + bytes - 1);
-    prefetch_bytes(src + run.begin + CACHE_LINE, bytes - CACHE_LINE);
+    bytes = least(bytes, STREAM_LEAD);
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + bytes - 1);
+    prefetch_bytes(start + CACHE_LINE, bytes - CACHE_LINE);
 }
 
-/* Rows are a path with a place a byte. */
+/* Rows are a path with a place a byte. Only a tile's outermost segments may reach out of it. */
 INLINE void copy_runs_tile(const void *context, tile part)
 {
     const copy_segments_job job = *(const copy_segments_job *)context;
     const char *src = job.src;
     segment_path path = {job.into, job.step_bytes};
     range touched = path_segments_touching(path, part.rows);
-    for (int64_t i = touched.begin; i < touched.end; i++) {
-        prefetch_source(src, source_bytes(&job, least(i + SEGMENTS_AHEAD, job.into.count - 1)));
-
-        range extent = path_extent(path, i), share = path_share(extent, i, part.rows);
-        /* Copying nothing costs less than a wrong guess at whether the segment is empty. */
-        int64_t bytes = greatest(range_size(share), 0);
-        copy_onward(part.simd, (char *)job.dst + share.begin,
-                    src + source_bytes(&job, i).begin + (share.begin - extent.begin), bytes, bytes);
+    run_batch runs;
+    for (int64_t first = touched.begin; first < touched.end; first += RUN_BATCH) {
+        int64_t count = least(RUN_BATCH, touched.end - first), *bounds = runs.bounds;
+        locate_runs(&runs, &job, first, count + SEGMENTS_AHEAD);
+        int64_t skipped = greatest(part.rows.begin - first - bounds[0], 0);
+        bounds[0] += skipped;
+        runs.sources[0] += skipped;
+        bounds[count] = least(bounds[count], part.rows.end - (first + count - 1));
+        for (int64_t i = 0, ahead = SEGMENTS_AHEAD; i < count; i++, ahead++) {
+            prefetch_source(src + runs.sources[ahead], bounds[ahead + 1] - bounds[ahead]);
+            /* Copying nothing costs less than a wrong guess at whether the segment is empty. */
+            int64_t bytes = bounds[i + 1] - bounds[i];
+            copy_onward(part.simd, (char *)job.dst + bounds[i], src + runs.sources[i], bytes,
+                        bytes);
+        }
     }
 }
 VECTORISED(copy_runs_tile);
