@@ -100,7 +100,8 @@ void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *to
 /* Whether the job's rows go through pieces.h, rather than a row_folder. */
 INLINE bool is_narrow(const reduce_segments_job *job)
 {
-    return job->terms.width <= NARROW_TERMS && !can_sum_rows(job, (range){0, job->terms.width});
+    return job->terms.width <= NARROW_TERMS &&
+           !(job->dst && can_sum_rows(job, (range){0, job->terms.width}));
 }
 
 /* The elements of some columns of a row. */

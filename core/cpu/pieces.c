@@ -8,6 +8,9 @@
 /* The rows that a loop takes at once. */
 enum { GROUP = 4 };
 
+/* A piece of so few rows is quickest in a plain loop, if the processor guesses where that ends. */
+enum { FEW_ROWS = 4 };
+
 typedef struct {
     const pieces *all;
     char *dst;
@@ -40,6 +43,11 @@ INLINE void bounds_tile(const void *context, tile part)
     (void)part;
     for (int64_t k = 1; k < count; k++)
         bounds[k] = (int32_t)(fold_bound(&path, first + k) - start);
+    bool are_short = bounds[count] <= FEW_ROWS * count;
+    int32_t changes = 0;
+    for (int64_t k = 1; are_short && k < count; k++)
+        changes += bounds[k + 1] - bounds[k] != bounds[k] - bounds[k - 1];
+    work->all->are_predictable = are_short && changes < count / 4;
 }
 VECTORISED(bounds_tile);
 
@@ -139,7 +147,9 @@ INLINE lanes fold_down(fold_form form, const char *first, int32_t rows, int64_t 
     lanes total =
         merge_lanes(form, merge_lanes(form, odd[0], odd[1]), merge_lanes(form, odd[2], odd[3]));
     for (const char *at = first + done * stride; done < rows; done += GROUP, at += GROUP * stride) {
-        __builtin_prefetch(at + 2 * STREAM_LEAD);
+#pragma GCC unroll 4
+        for (int k = 0; k < GROUP; k++)
+            __builtin_prefetch(at + k * stride + 2 * STREAM_LEAD);
         total = merge_lanes(form, total,
                             merge_lanes(form, merge_two(form, at, at + stride),
                                         merge_two(form, at + 2 * stride, at + 3 * stride)));
@@ -147,40 +157,47 @@ INLINE lanes fold_down(fold_form form, const char *first, int32_t rows, int64_t 
     return total;
 }
 
-/* Copies pieces of one number from the k-th on, and gives the first other one, or the last. */
-INLINE int64_t copy_lone_numbers(stage work, int64_t k, int64_t bytes)
+/* Folds pieces from the k-th on, while they have few rows. Gives the first that it leaves. */
+INLINE int64_t fold_few(fold_form form, stage work, int64_t k, int64_t row_bytes, int64_t kept)
 {
     const int32_t *bounds = work.all->bounds;
-    for (int64_t step = bounds[k], last = work.all->count - 1;
-         k < last && bounds[k + 1] == step + 1; k++, step++)
-        memcpy(work.dst + k * bytes, work.src + step * bytes, (size_t)bytes);
+    const char *row = work.src + bounds[k] * row_bytes;
+    for (int64_t count = work.all->count; k < count; k++) {
+        int32_t rows = bounds[k + 1] - bounds[k];
+        lanes total = load_terms(form, row);
+        if (__builtin_expect(rows == 1, true)) {
+            row += row_bytes;
+        } else if (rows == 0) {
+            total = load_lanes(work.other);
+        } else if (rows <= FEW_ROWS) {
+            for (row += row_bytes; rows > 1; rows--, row += row_bytes)
+                total = merge_lanes(form, total, load_terms(form, row));
+        } else {
+            break;
+        }
+        memcpy(work.dst + k * row_bytes, &total, (size_t)kept);
+    }
     return k;
 }
 
 /* One vector of the total of each piece. Arithmetic would change the bits of a lone NaN. */
-INLINE void fold_each(bool is_flat, fold_form form, stage work, int64_t row_bytes, int64_t at)
+INLINE void fold_each(bool is_flat, fold_form form, stage work, int64_t row_bytes)
 {
     const int32_t *bounds = work.all->bounds;
     const int64_t count = work.all->count;
     const int64_t kept = __builtin_constant_p(row_bytes) ? row_bytes : VECTOR_BYTES;
-    /* Where most pieces have one step or none, a branch that skips them is mostly guessed right. */
-    const int32_t most_skipped = bounds[count] < count + count / 4 ? 1 : -1;
+    const bool are_predictable = work.all->are_predictable;
     for (int64_t k = 0; k < count; k++) {
-        if (kept < VECTOR_BYTES && most_skipped > 0 && form.pass != TOPS_NORM)
-            k = copy_lone_numbers(work, k, kept);
-        const char *first = work.src + bounds[k] * row_bytes + at;
+        if (are_predictable && (k = fold_few(form, work, k, row_bytes, kept)) == count)
+            break;
+        const char *first = work.src + bounds[k] * row_bytes;
         int32_t rows = bounds[k + 1] - bounds[k];
-        const char *lone = rows > 0 ? first : work.other;
-        char *dst = work.dst + k * row_bytes + at;
         __builtin_prefetch(first + 2 * STREAM_LEAD);
-        if (rows <= most_skipped && form.pass != TOPS_NORM) {
-            memcpy(dst, lone, kept);
-            continue;
-        }
         lanes total = is_flat ? fold_run(form, first, rows * row_bytes, row_bytes)
                               : fold_down(form, first, rows, row_bytes);
-        total = choose_lanes(all_if_over(rows, 1), total, load_terms(form, lone));
-        memcpy(dst, &total, kept);
+        total = choose_lanes(all_if_over(rows, 1), total,
+                             load_terms(form, rows > 0 ? first : work.other));
+        memcpy(work.dst + k * row_bytes, &total, (size_t)kept);
     }
 }
 
@@ -189,12 +206,14 @@ INLINE void fold_with(tops_reduction pass, tops_dtype kind, simd_level simd, sta
     const fold_form form = {kind, pass, simd};
     const int64_t row_bytes = row_bytes_of(kind, work.all);
     if (work.all->width == 1)
-        fold_each(true, form, work, kind_bytes(kind), 0);
+        fold_each(true, form, work, kind_bytes(kind));
     else if (fills_vectors(row_bytes))
-        fold_each(true, form, work, row_bytes, 0);
+        fold_each(true, form, work, row_bytes);
     else
         for (int64_t at = last_vector(row_bytes); at >= 0; at -= VECTOR_BYTES)
-            fold_each(false, form, work, row_bytes, at);
+            fold_each(false, form,
+                      (stage){work.all, work.dst + at, work.src + at, .other = work.other},
+                      row_bytes);
 }
 
 INLINE void fold_as(tops_dtype kind, simd_level simd,

@@ -12,6 +12,7 @@ typedef struct {
     tops_dtype kind;
     int64_t width, count;
     range steps;
+    bool are_predictable;          /* most are short, and as long as the one before */
     int32_t bounds[RUN_TERMS + 2]; /* from the first of those steps */
 } pieces;
 

@@ -128,7 +128,7 @@ INLINE void divide_totals(tops_dtype kind, void *totals, int64_t width, int64_t 
 
 /* ---- Narrow rows ---- */
 
-/* fold_pieces has dealt with segments of one step or none, unless they need converting. */
+/* fold_pieces has dealt with segments of one step or none, but a half may lose a NaN's bits. */
 static void write_plain_totals(const outlet *out, range whole, char *totals)
 {
     const reduce_segments_job *job = &out->plan->job;
@@ -142,7 +142,7 @@ static void write_plain_totals(const outlet *out, range whole, char *totals)
                       width, length)
     }
     write_terms(job->dst, job->dst_dtype, (range){whole.begin * width, whole.end * width}, totals);
-    for (int64_t i = whole.begin; job->dst_dtype != kind && i < whole.end; i++)
+    for (int64_t i = whole.begin; is_half(job->dst_dtype) && i < whole.end; i++)
         copy_result(out, i, fold_extent(path, i));
 }
 
@@ -153,7 +153,10 @@ static void reduce_pieces(const outlet *out, const fold_stretch *part, range som
     term_run room, totals, extras, spare;
     pieces_start(&all, out->plan, part, some);
     const void *terms = read_pieces(&all, job, &room, &spare);
-    fold_pieces(&all, first_pass(job->op), &totals, terms, &out->empty);
+    const void *empty =
+        job->dst ? read_terms(&out->empty, job->dst_dtype, (range){0, NARROW_TERMS}, &extras)
+                 : &out->empty;
+    fold_pieces(&all, first_pass(job->op), &totals, terms, empty);
     if (seeks_position(job->op)) {
         locate_in_pieces(&all, extras.i64, terms, &totals);
     } else if (job->op == TOPS_LOGSUMEXP) {

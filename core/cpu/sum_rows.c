@@ -31,7 +31,7 @@ typedef struct {
     tops_dtype dtype;
     simd_level simd;
     int64_t vector_bytes, vectors;
-    bool is_full; /* the block's totals fill the vectors */
+    int64_t whole; /* so many of the vectors are sure to lie within the block */
 } block_form;
 
 /* A form uses one of these. Each column is summed in order, so both come to the same bits. */
@@ -108,15 +108,21 @@ INLINE void store_sums(block_form form, char *to, const lane_sums *sums)
         memcpy(to, &line, sizeof line);
 }
 
-/* `columns` count from the folder's first. In a block that is not full, vectors that would pass its
- * end overlap the last one, and come to the same sums. */
+/* The column where a vector starts. Any that would pass the block's end start at `last`, and come
+ * to the same sums as those that they overlap. */
+INLINE int64_t vector_start(block_form form, int64_t k, int64_t last)
+{
+    return k < form.whole ? k * lanes_in(form) : least(k * lanes_in(form), last);
+}
+
+/* `columns` count from the folder's first. */
 INLINE void sum_block(block_form form, const row_folder *folder, range steps, range columns,
                       char *totals)
 {
     const fold_terms *terms = &folder->job->terms;
     const tops_dtype kind = total_dtype(form.dtype);
     const int64_t bytes = float_bytes(form.dtype), most = form.vectors * lanes_in(form);
-    const int64_t last = (form.is_full ? most : range_size(columns)) - lanes_in(form);
+    const int64_t last = range_size(columns) - lanes_in(form);
     const char *const *rows = folder->rows;
     const void *weights = terms->weights;
     const int64_t origin = folder->first_step, steps_ahead = folder->steps_ahead;
@@ -135,40 +141,44 @@ INLINE void sum_block(block_form form, const row_folder *folder, range steps, ra
         if (steps_ahead) {
 #pragma GCC unroll 8
             for (int64_t column = 0; column < most; column += CACHE_LINE / bytes)
-                prefetch_scattered(ahead + least(column, last) * bytes);
+                prefetch_scattered(ahead +
+                                   vector_start(form, column / lanes_in(form), last) * bytes);
             if (!is_aligned)
                 prefetch_scattered(ahead + (last + lanes_in(form)) * bytes - 1);
         }
         term weight = weights ? term_at(kind, weights, step) : real_term(1);
 #pragma GCC unroll 8
         for (int k = 0; k < form.vectors; k++)
-            add_weighted(form, &sums[k], row + least(k * lanes_in(form), last) * bytes, weight);
+            add_weighted(form, &sums[k], row + vector_start(form, k, last) * bytes, weight);
     }
 #pragma GCC unroll 8
     for (int k = 0; k < form.vectors; k++)
-        store_sums(form,
-                   totals + (columns.begin + least(k * lanes_in(form), last)) * kind_bytes(kind),
+        store_sums(form, totals + (columns.begin + vector_start(form, k, last)) * kind_bytes(kind),
                    &sums[k]);
 }
 
-INLINE block_form with_vectors(block_form form, int64_t vectors, bool is_full)
+INLINE block_form with_vectors(block_form form, int64_t vectors, int64_t whole)
 {
-    return (block_form){form.dtype, form.simd, form.vector_bytes, vectors, is_full};
+    return (block_form){form.dtype, form.simd, form.vector_bytes, vectors, whole};
 }
 
-/* With the fewest vectors, of 2, 4 or 8, that cover the columns. */
+/* With the fewest vectors, of those that it is compiled for, that cover the columns. */
 INLINE void sum_columns(block_form form, const row_folder *folder, range steps, range columns,
                         char *totals)
 {
     int64_t count = range_size(columns), each = lanes_in(form);
-    if (count == MOST_VECTORS * each)
-        sum_block(with_vectors(form, MOST_VECTORS, true), folder, steps, columns, totals);
+    if (form.simd == SIMD_AVX512 && form.vector_bytes == VECTOR_BYTES)
+        count = 2 * each; /* more would be summed by the line, so the others need not be compiled */
+    if (count > 6 * each)
+        sum_block(with_vectors(form, MOST_VECTORS, 6), folder, steps, columns, totals);
     else if (count > 4 * each)
-        sum_block(with_vectors(form, MOST_VECTORS, false), folder, steps, columns, totals);
+        sum_block(with_vectors(form, 6, 4), folder, steps, columns, totals);
+    else if (count > 3 * each)
+        sum_block(with_vectors(form, 4, 3), folder, steps, columns, totals);
     else if (count > 2 * each)
-        sum_block(with_vectors(form, 4, false), folder, steps, columns, totals);
+        sum_block(with_vectors(form, 3, 2), folder, steps, columns, totals);
     else
-        sum_block(with_vectors(form, 2, false), folder, steps, columns, totals);
+        sum_block(with_vectors(form, 2, 1), folder, steps, columns, totals);
 }
 
 INLINE void sum_segments(block_form form, const summing *work)
@@ -239,11 +249,13 @@ bool can_sum_rows(const reduce_segments_job *job, range columns)
         return false;
     if (terms->ids.data)
         return is_half(terms->dtype) ? range_size(columns) >= FLOAT_LANES : terms->width > 1;
-    /* Many long rows of float32 that lie in order stream better whole than a block at a time. */
-    bool streams = terms->dtype == TOPS_FLOAT32 && terms->width > STREAM_WIDTH &&
-                   terms->of.total > ROWS_AT_ONCE * terms->of.count;
-    return terms->dtype != TOPS_FLOAT64 && terms->width > NARROW_TERMS &&
-           range_size(columns) >= FLOAT_LANES && !streams;
+    if (terms->dtype == TOPS_FLOAT64 || range_size(columns) <= FLOAT_LANES)
+        return false;
+    /* Of rows that lie in order, narrow ones in short segments fold faster as pieces. Long ones of
+     * float32 in long segments stream better whole than a block at a time. */
+    if (terms->of.total <= ROWS_AT_ONCE * terms->of.count)
+        return terms->width > NARROW_TERMS;
+    return terms->dtype != TOPS_FLOAT32 || terms->width <= STREAM_WIDTH;
 }
 
 void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *totals)
