@@ -6,7 +6,7 @@
 #include "cpu/primitives.h"
 #include "cpu/terms.h"
 
-enum { BATCH_BYTES = 2048, BATCH_HALVES = BATCH_BYTES / 2, WIDEST_BYTES = 16 };
+enum { BATCH_BYTES = 4096, BATCH_HALVES = BATCH_BYTES / sizeof(float), WIDEST_BYTES = 16 };
 
 /* Room for a batch that starts within a row, and for writes that run over. */
 typedef struct {
@@ -207,7 +207,8 @@ INLINE void map_tile(const void *context, tile part)
 {
     const map_job *job = context;
     int64_t bytes = tops_dtype_bytes(job->dtype), dst_bytes = is_test(job->op) ? 1 : bytes;
-    int64_t most = least(BATCH_BYTES / bytes, range_size(part.rows));
+    int64_t most =
+        least(is_half(job->dtype) ? BATCH_HALVES : BATCH_BYTES / bytes, range_size(part.rows));
     _Alignas(CACHE_LINE) float wide_b[BATCH_HALVES];
     reader a, b, c;
     reader_start(&a, &job->a, bytes, part.rows, most);

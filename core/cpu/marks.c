@@ -168,21 +168,27 @@ INLINE void store_ids(id_array dst, const batch *items)
 }
 
 /* Stores the last coordinate of each key, and leaves the key of the axes before it. */
-INLINE void peel_axis(id_array dst, int64_t size, batch *keys)
+INLINE void peel_axis(bool are_small, id_array dst, int64_t size, batch *restrict keys)
 {
-    int64_t first = keys->first, count = keys->count, line = 0, line_start = 0;
+    int64_t first = keys->first, count = keys->count;
+    double inverse = 1 / (double)size;
     prefetch_later_ids(dst, keys);
     for (int64_t i = 0; i < count; i++) {
         int64_t key = keys->positions[i];
-        /* Neighbours tend to share a line, which saves the division. */
-        if (is_outside(key - line_start, size)) {
-            line = key / size;
-            line_start = line * size;
-        }
+        int64_t line = are_small ? (int64_t)(((double)key + 0.5) * inverse) : key / size;
         if (dst.data)
-            id_store(dst, first + i, key - line_start);
+            id_store(dst, first + i, key - line * size);
         keys->positions[i] = line;
     }
+}
+
+/* Whether a product of doubles, which vectorises, errs too little to change a key's quotient. */
+INLINE bool has_small_keys(const coordinates *cells)
+{
+    double keys = 1;
+    for (int axis = 0; axis < cells->axes; axis++)
+        keys *= (double)cells->sizes[axis];
+    return keys <= 0x1p50;
 }
 
 INLINE void place_batch(simd_level simd, const place_marked_job *job, batch *items)
@@ -196,7 +202,8 @@ INLINE void place_batch(simd_level simd, const place_marked_job *job, batch *ite
         for (int64_t i = 0, count = items->count; i < count; i++)
             items->positions[i] = job->keys[items->positions[i]];
     for (int axis = job->cells.axes - 1; axis > 0; axis--)
-        peel_axis(job->cells.ids[axis], job->cells.sizes[axis], items);
+        WITH_FLAG(peel_axis, has_small_keys(&job->cells), job->cells.ids[axis],
+                  job->cells.sizes[axis], items);
     store_ids(job->cells.ids[0], items);
 }
 
@@ -210,13 +217,20 @@ INLINE void place_tile(const void *context, tile part)
     items.first = marks_before(&job->marked, part.rows.begin);
     for (int64_t at = part.rows.begin; at < part.rows.end; items.first += items.count) {
         int64_t count = 0;
-        for (; at < part.rows.end && count < BATCH_ITEMS; at = next_word(at))
-            for (uint64_t word = marks_from(job->marked.words, at, part.rows.end); word;
-                 word &= word - 1) {
+        for (; at < part.rows.end && count < BATCH_ITEMS; at = next_word(at)) {
+            uint64_t word = marks_from(job->marked.words, at, part.rows.end);
+            if (word == UINT64_MAX) {
+                for (int64_t i = 0; i < MARK_WORD; i++)
+                    items.positions[count++] = at + i;
+                prefetch_bytes(wanted + at * wanted_bytes + STREAM_LEAD, MARK_WORD * wanted_bytes);
+                continue;
+            }
+            for (; word; word &= word - 1) {
                 int64_t position = at + __builtin_ctzll(word);
                 __builtin_prefetch(wanted + position * wanted_bytes);
                 items.positions[count++] = position;
             }
+        }
         items.count = count;
         place_batch(part.simd, job, &items);
     }

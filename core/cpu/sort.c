@@ -13,6 +13,8 @@ enum {
     CACHED_PAIRS = 1 << 16, /* a larger bucket is split again */
     MIN_SPLIT_BITS = 5,     /* enough buckets to share among threads */
     SPLIT_TILES_A_THREAD = 4,
+    STREAMED_BITS = 14,
+    PAIRS_AHEAD = 16,
     ONE_PASS_BITS = 17, /* the next place of each such key stays in cache */
 };
 
@@ -270,10 +272,15 @@ INLINE void deal_payloads(bool wide_keys, bool wide_payload, split_plan plan, ti
 {
     int64_t *next = table_row(&plan, part);
     id_array keys = ids_as(plan.src.keys, wide_keys), dst = ids_as(plan.dst.payload, wide_payload);
-#pragma GCC unroll 2
-    for (int64_t i = part.rows.begin; i < part.rows.end; i++)
-        store_in_stream(dst, next[id_at(keys, i)]++,
-                        id_at(ids_as(plan.src.payload, wide_payload), i));
+    id_array src = ids_as(plan.src.payload, wide_payload);
+    int64_t i = part.rows.begin;
+    /* The next lines of so many keys would leave the cache before they were needed. */
+    for (; plan.place.bits > STREAMED_BITS && i + PAIRS_AHEAD < part.rows.end; i++) {
+        __builtin_prefetch(ids_from(dst, next[id_at(keys, i + PAIRS_AHEAD)]).data);
+        id_store(dst, next[id_at(keys, i)]++, id_at(src, i));
+    }
+    for (; i < part.rows.end; i++)
+        store_in_stream(dst, next[id_at(keys, i)]++, id_at(src, i));
 }
 
 static void deal_payloads_tile(const void *context, tile part)
