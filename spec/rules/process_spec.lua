@@ -61,7 +61,8 @@ describe("a process with values alive", function()
         lines[i] = line:format(program, device, way, log, log)
       end
       local list = support.shell_quote(support.write_file(path("list"), table.concat(lines, "\n")))
-      local command = [[xargs -a %s -d '\n' -n 1 -P "$(nproc)" env OMP_NUM_THREADS=2 sh -c]]
+      local command = [[unset OMP_NUM_THREADS
+        xargs -a %s -d '\n' -n 1 -P "$(nproc)" env OMP_NUM_THREADS=2 sh -c]]
       assert.equal("", output_of(command:format(list)))
       for i = 1, count do
         local _, _, status, pattern = unpack(ENDINGS[i % #ENDINGS + 1])
