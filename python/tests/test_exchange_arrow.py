@@ -1,5 +1,6 @@
 """Arrow's arrays, tables and streams."""
 
+import ctypes
 import datetime
 import decimal
 import random
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pytest
 from support import dtype_of, listed, lua, same
 
-from tensorops import LuaError
+from tensorops import LuaError, _capsules
 
 NUMBERS = [pa.int8(), pa.uint8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64()]
 
@@ -185,6 +186,20 @@ def test_offsets_are_checked(bad, message):
     offsets[:] = bad
     with pytest.raises(ValueError, match=message):
         same()(lists)
+
+
+def test_a_list_without_its_child_is_refused():
+    schema, array = pa.array([[1], [2]]).__arrow_c_array__()
+    # An ArrowArray starts with its length, nulls, offset, buffers and children, all counts.
+    counts = (ctypes.c_int64 * 5).from_address(_capsules.address(array, b"arrow_array"))
+    counts[4] = 0
+
+    class Childless:
+        def __arrow_c_array__(self, requested_schema=None):
+            return schema, array
+
+    with pytest.raises(ValueError, match="a list must have one child"):
+        same()(Childless())
 
 
 def test_repeated_names_are_refused():

@@ -75,6 +75,11 @@ describe("loading csv", function()
       assert.same({ "Strings", "", "x" }, { columns[3][2], unpack(columns[3][3], MANY) })
     end)
 
+    it("name the line of a word among numbers, in a column that starts blank", function()
+      local text = "a,b\n" .. ("1,\n"):rep(MANY) .. "1,2\n1,x\n" .. ("1,2\n"):rep(MANY)
+      refuses(text, nil, ("t.csv:%d:"):format(MANY + 3), '"x"')
+    end)
+
     it("leave a few numbers among words as text", function()
       local titles = { "Alien", "1984", "Heat" }
       assert.same({ { "t", "Strings", titles } }, load("t\n" .. table.concat(titles, "\n")))

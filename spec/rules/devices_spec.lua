@@ -99,6 +99,12 @@ describe("devices", function()
           r:with_values(x:to("cpu"))
         end,
         function()
+          T.concat({ r, r:to("cpu") })
+        end,
+        function()
+          local _ = r + r:to("cpu")
+        end,
+        function()
           r:pad({ value = T.zeros({ 2 }) })
         end,
         function()
