@@ -104,8 +104,8 @@ tops_status synchronize_all(processor *on, tops_error *err)
 
 thread_local const processor *last_to_run_out;
 
-/* Kernels' code and cuBLAS take memory from outside the pool. So work that follows running out
- * starts with the pool's idle memory given back, and finds what the caller has freed since. */
+/* Another library may take the room that the pool leaves for kernels' code. So work that follows
+ * running out starts with the pool's idle memory given back. */
 template <typename Work>
 tops_status with_room(processor *on, Work work)
 {

@@ -39,14 +39,6 @@ tops_status load_cublas(tops_error *err)
     return TOPS_OK;
 }
 
-/* cuBLAS needs room for its workspace and its kernels' code. Without, it fails in many ways. */
-bool is_device_full()
-{
-    constexpr size_t ROOM = 256 << 20;
-    size_t spare, total;
-    return cudaMemGetInfo(&spare, &total) == cudaSuccess && spare < ROOM;
-}
-
 tops_status cublas_status(cublasStatus_t result, tops_error *err)
 {
     if (result == CUBLAS_STATUS_SUCCESS)

@@ -6,6 +6,13 @@
  */
 constexpr int64_t LARGE_BYTES = 1 << 20, WAITING_PART = 32;
 
+bool is_device_full()
+{
+    constexpr size_t SPARE_BYTES = 256 << 20;
+    size_t spare, total;
+    return cudaMemGetInfo(&spare, &total) == cudaSuccess && spare < SPARE_BYTES;
+}
+
 cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity)
 {
     device_ = device;
@@ -40,6 +47,21 @@ void memory_pool::return_to_cuda(int64_t kept_bytes)
     }
 }
 
+void *memory_pool::take_from_cuda(int64_t bytes)
+{
+    void *memory;
+    int64_t before = reserved();
+    /* Kernels may read the whole of a word that holds the last byte. */
+    if (bytes > capacity_ ||
+        cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) != cudaSuccess)
+        return nullptr;
+    /* Asking the device is slow, and only a pool that grew can have filled it. */
+    if (reserved() == before || !is_device_full())
+        return memory;
+    (void)cudaFreeAsync(memory, stream_);
+    return nullptr;
+}
+
 void *memory_pool::allocate(int64_t bytes)
 {
     std::lock_guard<std::mutex> guard(lock_);
@@ -55,10 +77,7 @@ void *memory_pool::allocate(int64_t bytes)
     if (bytes >= LARGE_BYTES)
         return_to_cuda(capacity_ / WAITING_PART);
     for (int attempt = 0; attempt < 2; attempt++) {
-        void *memory;
-        /* Kernels may read the whole of a word that holds the last byte. */
-        if (bytes <= capacity_ &&
-            cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) == cudaSuccess)
+        if (void *memory = take_from_cuda(bytes))
             return memory;
         return_to_cuda(0);
         (void)cudaStreamSynchronize(stream_);

@@ -5,12 +5,17 @@
 #include <cuda_runtime.h>
 #include <mutex>
 
+/* Whether the current device lacks the room that CUDA needs beside the pool. Kernels' code is
+ * loaded at its first launch, as is cuBLAS's workspace, and without room those fail in obscure
+ * ways. */
+bool is_device_full();
+
 class memory_pool
 {
   public:
     cudaError_t open(int device, cudaStream_t stream, int64_t capacity);
 
-    /* NULL if there is no room, even with all that is idle given back. */
+    /* NULL if it would fill the device, even with all that is idle given back. */
     void *allocate(int64_t bytes);
     void release(void *memory, int64_t bytes);
 
@@ -27,6 +32,7 @@ class memory_pool
         int64_t bytes;
     };
 
+    void *take_from_cuda(int64_t bytes);
     void forget(int index);
     /* All the waiting blocks but the newest that fit in `kept_bytes`. */
     void return_to_cuda(int64_t kept_bytes);

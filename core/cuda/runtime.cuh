@@ -80,8 +80,9 @@ inline tops_status cuda_status(cudaError_t result, tops_error *err)
     if (result == cudaSuccess)
         return TOPS_OK;
     (void)cudaGetLastError(); /* or the next launch would report it again */
-    return FAIL(result == cudaErrorMemoryAllocation ? TOPS_OUT_OF_MEMORY : TOPS_DEVICE_FAILURE,
-                "CUDA failed: %s", cudaGetErrorString(result));
+    if (result == cudaErrorMemoryAllocation || (result == cudaErrorUnknown && is_device_full()))
+        return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cuda");
+    return FAIL(TOPS_DEVICE_FAILURE, "CUDA failed: %s", cudaGetErrorString(result));
 }
 
 #define CUDA_TRY(...) TRY(cuda_status((__VA_ARGS__), err))

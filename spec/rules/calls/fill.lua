@@ -10,7 +10,7 @@ local values = require("spec.rules.calls.values")
 
 local device, refused = arg[1], 0
 
--- The first is too little for the pool to give back, so results fit but new kernels' code may not.
+-- The first is too little for the pool to give back to the device.
 local ROOMS = { 2 ^ 19, 2 ^ 26 }
 
 local function take(bytes)

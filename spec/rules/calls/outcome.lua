@@ -58,7 +58,7 @@ function outcome.fault_in(message, name)
   if not text then
     return "is not at the caller's line, under the op's name"
   end
-  if text:find("cuBLAS failed") or text:find("CUDA failed") and not text:find("out of memory") then
+  if text:find("cuBLAS failed") or text:find("CUDA failed") then
     return "is the device's own"
   end
   for _, pattern in ipairs(RAW) do
