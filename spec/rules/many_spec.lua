@@ -189,7 +189,7 @@ describe("over 65,535", function()
       local vocab = T.vocab(T.strings(list))
       local encoded = vocab:encode(list, { device = device })
       check(encoded, N, same)
-      assert.same(list, vocab:decode(encoded):to_table())
+      assert.same(list, vocab:decode(encoded:to("cpu")):to_table())
     end)
 
     it("trees are pooled and taken", function()
