@@ -1,7 +1,13 @@
-/* Loading ids together, for kernels whose every load waits for another. */
+/* Loading early and together, for kernels whose every load waits for another. */
 #pragma once
 
 #include "cuda/runtime.cuh"
+
+/* Starts a line of global memory on its way to the card's cache. */
+__device__ inline void prefetch_line(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
 
 /* One branch on the width for all, so that none of the loads waits. */
 template <int N>

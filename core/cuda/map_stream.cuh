@@ -1,6 +1,7 @@
 /* How a thread of the map primitive reads its share of an input: a few vectors, a block apart. */
 #pragma once
 
+#include "cuda/loads.cuh"
 #include "cuda/vectors.cuh"
 
 #include <type_traits>
@@ -147,7 +148,7 @@ class map_stream
         if (source.form == map_source::MISALIGNED && share.is_whole_tile) {
 #pragma unroll
             for (int k = 1; k < MAP_DEPTH; k++)
-                asm volatile("prefetch.global.L2 [%0];" : : "l"(first + k * MAP_THREADS));
+                prefetch_line(first + k * MAP_THREADS);
         }
     }
 

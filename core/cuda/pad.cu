@@ -1,4 +1,5 @@
 /* pad_segments. */
+#include "cuda/loads.cuh"
 #include "cuda/produce.cuh"
 
 namespace
@@ -31,6 +32,8 @@ struct padded_rows {
     divider step, row_width;
     /* Within one tile, a wider row can pass for one of MAX_TILE. */
     small_divider capped_width;
+    /* A tile fetches the offsets of the one that will take its place. */
+    int64_t rows_ahead;
 
     struct reader {
         static constexpr bool CAN_SPLICE = true;
@@ -134,7 +137,9 @@ struct padded_rows {
         auto [first_row, column] = row_width(start);
         int first_column = (int)greatest(capped_width.divisor - (row_width.divisor - column), 0);
         int last = capped_width(first_column + (int)(end - start) - 1);
-        for (int row = threadIdx.x; row <= last; row += THREADS) {
+        for (int row = threadIdx.x; row <= last; row += blockDim.x) {
+            if (first_row + row + rows_ahead < job.count)
+                prefetch_line(ids_from(job.ends, first_row + row + rows_ahead).data);
             auto clamped = [](int64_t n) { return (int)least(greatest(n, 0), MAX_TILE); };
             padded_span span = pad_span(&job, first_row + row);
             int64_t begin = row * row_width.divisor - column + span.shift * step.divisor;
@@ -153,9 +158,14 @@ tops_status pad_rows(processor *on, const pad_segments_job &job, tops_error *err
     using source = padded_rows<Unit>;
     int64_t step = units_in<Unit>(job.step_bytes), width = job.length * step;
     int capped = (int)least(width, source::MAX_TILE), rows_a_tile = source::MAX_TILE / capped + 2;
-    return produce(on, tiling<Unit>(job.dst, job.count * width),
-                   source{job, divider(step), divider(width), small_divider(capped)}, err,
-                   rows_a_tile * (int)sizeof(cached_row<Unit>));
+    int64_t rows_ahead = (int64_t)state_of(on).resident_blocks * source::MAX_TILE / width;
+    /* The more tiles wait at once, the better. Splicing needs too many registers to cap them. */
+    constexpr bool splices = is_under_word<Unit>;
+    constexpr int threads = splices ? THREADS / 2 : THREADS, resident = splices ? 0 : 8;
+    return produce<threads, resident>(
+        on, tiling<Unit>(job.dst, job.count * width),
+        source{job, divider(step), divider(width), small_divider(capped), rows_ahead}, err,
+        rows_a_tile * (int)sizeof(cached_row<Unit>));
 }
 
 /* For the time-major layout, and for tiny rows. A thread follows one column through several times,

@@ -132,8 +132,8 @@ __device__ void produce_edges(const tiling<Unit> &out, const Reader &reader)
     }
 }
 
-template <int threads, typename Unit, typename Source>
-__global__ void __launch_bounds__(threads)
+template <int threads, int resident, typename Unit, typename Source>
+__global__ void __launch_bounds__(threads, resident)
     produce_kernel(const __grid_constant__ tiling<Unit> out, const __grid_constant__ Source source)
 {
     source.with_tile(out.start(blockIdx.x), out.start(blockIdx.x + 1), [&](const auto &reader) {
@@ -143,10 +143,11 @@ __global__ void __launch_bounds__(threads)
     });
 }
 
-template <int threads = THREADS, typename Unit, typename Source>
+/* A count of `resident` blocks, if not 0, caps the registers so that they fit a multiprocessor. */
+template <int threads = THREADS, int resident = 0, typename Unit, typename Source>
 tops_status produce(processor *on, const tiling<Unit> &out, const Source &source, tops_error *err,
                     int shared_bytes = 0)
 {
-    return launch(on, err, produce_kernel<threads, Unit, Source>,
+    return launch(on, err, produce_kernel<threads, resident, Unit, Source>,
                   {out.tiles, threads, shared_bytes}, out, source);
 }

@@ -184,7 +184,7 @@ struct segmented_source {
                                    Visit visit) const
     {
 #pragma unroll 1
-        for (int i = threadIdx.x; i < count; i += Units::threads) {
+        for (int i = threadIdx.x; i < count; i += blockDim.x) {
             int64_t steps[2];
             load_ids(ids_from(of.bounds, first), {i, i + 1}, steps);
             if (steps[0] != steps[1] && steps[0] * step.divisor < end)
@@ -200,7 +200,7 @@ struct segmented_source {
         const longlong2 range = segments_of_tile(start, end);
         const int64_t first = range.x, last = range.y;
         int count = last - first < MOST_SEGMENTS ? (int)(last - first) + 1 : 0;
-        for (int i = threadIdx.x; i < WORDS; i += Units::threads)
+        for (int i = threadIdx.x; i < WORDS; i += blockDim.x)
             words[i].bits = 0;
         __syncthreads();
         visit_segments(first, count, start, end, [&](unsigned place, int64_t, const int64_t *) {
@@ -247,16 +247,17 @@ tops_status produce_segments(processor *on, void *dst, segments of, int64_t step
         TRY(tile_segments.allocate(out.tiles + 1, err));
         TRY(find_tile_segments(on, out, of, step, tile_segments.data(), err));
     }
-    int room = of.count / out.tiles < USUAL_ORIGINS / 2 ? USUAL_ORIGINS : MOST_ORIGINS;
-    return produce<Units::threads>(
-        on, out, segmented_source<Unit, Units>{units, of, step, tile_segments.data(), room}, err,
-        room * (int)sizeof(int64_t));
+    bool are_short = of.count / out.tiles >= USUAL_ORIGINS / 2;
+    int room = are_short ? MOST_ORIGINS : USUAL_ORIGINS, bytes = room * (int)sizeof(int64_t);
+    segmented_source<Unit, Units> source{units, of, step, tile_segments.data(), room};
+    /* A tile of few segments mostly waits for its offsets, and with fewer threads more can wait. */
+    return are_short ? produce(on, out, source, err, bytes)
+                     : produce<THREADS / 2>(on, out, source, err, bytes);
 }
 
 template <typename Unit, bool strided>
 struct copied_units {
     using unit = Unit;
-    static constexpr int threads = THREADS;
     static constexpr bool ARE_COPIED = true;
 
     copy_segments_job job;
@@ -298,8 +299,6 @@ struct copied_units {
 
 template <typename Id>
 struct expanded_ids {
-    /* A tile spends its time waiting for its offsets, and with fewer threads more can wait. */
-    static constexpr int threads = THREADS / 2;
     static constexpr bool ARE_COPIED = false;
 
     bool positions;

@@ -3,6 +3,7 @@
  * a few columns of a stretch. */
 #pragma once
 
+#include "cuda/loads.cuh"
 #include "cuda/terms.cuh"
 
 constexpr int STAGED_EACH = 16, STAGED = STAGED_EACH * THREADS;
@@ -176,8 +177,7 @@ struct staged_stretch {
         constexpr int BOUNDS_A_LINE = 16;
         int i = threadIdx.x * BOUNDS_A_LINE;
         if (path.of.bounds.data && i <= pieces)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(
-                __cvta_generic_to_global(ids_from(path.of.bounds, part.first + i).data)));
+            prefetch_line(ids_from(path.of.bounds, part.first + i).data);
     }
 
     /* The last step of staging, after which the block may read it all. */
