@@ -123,7 +123,7 @@ local function sites_in(folder)
     local source = path == "core/mutant.h" and "" or assert(io.open(path)):read("*a")
     local file = { path = path, source = source, code = code_of(source), breaks = {} }
     for at in file.code:gmatch("[;{})e]%s*\n +()%f[%S]") do
-      local kind, first, last = site_at(file.code, at)
+      local kind, first, last = site_at(file.code, at --[[@as integer]])
       local site = { file = file, kind = kind, first = first, last = last }
       if last and last >= first and variants_of(site)[1] then
         sites[#sites + 1] = site
