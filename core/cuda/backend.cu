@@ -102,38 +102,11 @@ tops_status synchronize_all(processor *on, tops_error *err)
     return cuda_status(cudaDeviceSynchronize(), err);
 }
 
-thread_local const processor *last_to_run_out;
-
-/* Another library may take the room that the pool leaves for kernels' code. So work that follows
- * running out starts with the pool's idle memory given back. */
-template <typename Work>
-tops_status with_room(processor *on, Work work)
-{
-    if (last_to_run_out == on) {
-        last_to_run_out = nullptr;
-        (void)allocate(on, INT64_MAX); /* the pool gives back all it can before it refuses */
-    }
-    tops_status status = work();
-    if (status == TOPS_OUT_OF_MEMORY)
-        last_to_run_out = on;
-    return status;
-}
-
-tops_status upload(processor *on, void *dst, const void *host, int64_t bytes, tops_error *err)
-{
-    return with_room(on, [&] { return cuda_upload(on, dst, host, bytes, err); });
-}
-
-tops_status download(processor *on, void *host, const void *src, int64_t bytes, tops_error *err)
-{
-    return with_room(on, [&] { return cuda_download(on, host, src, bytes, err); });
-}
-
 template <typename Job, tops_status (*primitive)(processor *, const Job &, tops_error *)>
 tops_status enter(processor *on, const Job *job, tops_error *err)
 {
     CUDA_TRY(cudaSetDevice(on->id));
-    return with_room(on, [&] { return primitive(on, *job, err); });
+    return primitive(on, *job, err);
 }
 
 } // namespace
@@ -144,7 +117,7 @@ extern "C" __attribute__((visibility("default")))
 const backend_table tops_cuda_backend = {BACKEND_VERSION, count_devices,
                                          open_device,     synchronize,
                                          allocate,        release,
-                                         cached_bytes,    upload,
-                                         download,        stream,
+                                         cached_bytes,    cuda_upload,
+                                         cuda_download,   stream,
                                          is_idle,         order_streams,
                                          synchronize_all, BACKEND_PRIMITIVES(ENTRY)};

@@ -210,6 +210,8 @@ tops_status stage_blocks(processor *on, const block_table &table, int unit_bytes
     return with_narrow_unit(unit_bytes, [&](auto unit) {
         using Unit = decltype(unit);
         auto kernel = table.into_whole ? staged_kernel<Unit, true> : staged_kernel<Unit, false>;
+        static first_use use;
+        TRY(use.check(on, err));
         int resident;
         CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, shape.threads,
                                                                shape.shared_bytes));

@@ -44,16 +44,18 @@ tops_status cublas_status(cublasStatus_t result, tops_error *err)
     if (result == CUBLAS_STATUS_SUCCESS)
         return TOPS_OK;
     const char *reason = cublas.cublasGetStatusString(result);
-    if (result == CUBLAS_STATUS_ALLOC_FAILED || is_device_full())
+    if (result == CUBLAS_STATUS_ALLOC_FAILED || device_lacks(LEFT_TO_CUDA))
         return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cuda: cuBLAS has no room (%s)", reason);
     return FAIL(TOPS_DEVICE_FAILURE, "cuBLAS failed: %s", reason);
 }
 
-tops_status start_cublas(cuda_state &state, tops_error *err)
+tops_status start_cublas(processor *on, tops_error *err)
 {
+    cuda_state &state = state_of(on);
     TRY(load_cublas(err));
     if (state.cublas)
         return TOPS_OK;
+    TRY(require_room(on, LEFT_TO_CUDA / 2, err));
     cublasHandle_t handle;
     TRY(cublas_status(cublas.cublasCreate_v2(&handle), err));
     TRY(cublas_status(cublas.cublasSetStream_v2(handle, state.stream), err));
@@ -86,7 +88,7 @@ cudaDataType cublas_type(tops_dtype dtype)
 tops_status multiply_floats(processor *on, const matmul_job &job, tops_error *err)
 {
     std::lock_guard<std::mutex> hold(cublas.turn);
-    TRY(start_cublas(state_of(on), err));
+    TRY(start_cublas(on, err));
     /* Each is 1 and then 0, as complex numbers. */
     alignas(16) static const float FLOATS[] = {1, 0, 0, 0};
     alignas(16) static const double DOUBLES[] = {1, 0, 0, 0};

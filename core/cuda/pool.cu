@@ -6,11 +6,10 @@
  */
 constexpr int64_t LARGE_BYTES = 1 << 20, WAITING_PART = 32;
 
-bool is_device_full()
+bool device_lacks(int64_t bytes)
 {
-    constexpr size_t SPARE_BYTES = 256 << 20;
     size_t spare, total;
-    return cudaMemGetInfo(&spare, &total) == cudaSuccess && spare < SPARE_BYTES;
+    return cudaMemGetInfo(&spare, &total) == cudaSuccess && (int64_t)spare < bytes;
 }
 
 cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity)
@@ -49,17 +48,34 @@ void memory_pool::return_to_cuda(int64_t kept_bytes)
 
 void *memory_pool::take_from_cuda(int64_t bytes)
 {
-    void *memory;
-    int64_t before = reserved();
-    /* Kernels may read the whole of a word that holds the last byte. */
-    if (bytes > capacity_ ||
-        cudaMallocFromPoolAsync(&memory, (bytes + 3) / 4 * 4, pool_, stream_) != cudaSuccess)
+    if (bytes > capacity_)
         return nullptr;
-    /* Asking the device is slow, and only a pool that grew can have filled it. */
-    if (reserved() == before || !is_device_full())
-        return memory;
-    (void)cudaFreeAsync(memory, stream_);
-    return nullptr;
+    /* Kernels may read the whole of a word that holds the last byte, so its rest is given zeros. */
+    int64_t before = reserved(), words_bytes = (bytes + 3) / 4 * 4;
+    void *memory;
+    if (cudaMallocFromPoolAsync(&memory, words_bytes, pool_, stream_) != cudaSuccess)
+        return nullptr;
+    if (reserved() > before && device_lacks(LEFT_TO_CUDA)) {
+        (void)cudaFreeAsync(memory, stream_);
+        return nullptr;
+    }
+    if (words_bytes > bytes)
+        (void)cudaMemsetAsync((char *)memory + words_bytes - 4, 0, 4, stream_);
+    return memory;
+}
+
+void memory_pool::trim_locked()
+{
+    return_to_cuda(0);
+    (void)cudaStreamSynchronize(stream_);
+    (void)cudaMemPoolTrimTo(pool_, 0);
+    (void)cudaGetLastError();
+}
+
+void memory_pool::trim()
+{
+    std::lock_guard<std::mutex> guard(lock_);
+    trim_locked();
 }
 
 void *memory_pool::allocate(int64_t bytes)
@@ -79,10 +95,7 @@ void *memory_pool::allocate(int64_t bytes)
     for (int attempt = 0; attempt < 2; attempt++) {
         if (void *memory = take_from_cuda(bytes))
             return memory;
-        return_to_cuda(0);
-        (void)cudaStreamSynchronize(stream_);
-        (void)cudaMemPoolTrimTo(pool_, 0);
-        (void)cudaGetLastError();
+        trim_locked();
     }
     return nullptr;
 }

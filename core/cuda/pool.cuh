@@ -5,10 +5,12 @@
 #include <cuda_runtime.h>
 #include <mutex>
 
-/* Whether the current device lacks the room that CUDA needs beside the pool. Kernels' code is
- * loaded at its first launch, as is cuBLAS's workspace, and without room those fail in obscure
- * ways. */
-bool is_device_full();
+/* CUDA takes memory from beside the pool for kernels' code and for cuBLAS, so the pool leaves some.
+ */
+constexpr int64_t LEFT_TO_CUDA = 256 << 20;
+
+/* Whether the current device has less than so much that nobody has taken. It is slow to ask. */
+bool device_lacks(int64_t bytes);
 
 class memory_pool
 {
@@ -18,6 +20,9 @@ class memory_pool
     /* NULL if it would fill the device, even with all that is idle given back. */
     void *allocate(int64_t bytes);
     void release(void *memory, int64_t bytes);
+
+    /* Gives all that is idle back to the device. */
+    void trim();
 
     /* What it has taken from the device, in use or not. */
     int64_t reserved() const;
@@ -33,6 +38,7 @@ class memory_pool
     };
 
     void *take_from_cuda(int64_t bytes);
+    void trim_locked();
     void forget(int index);
     /* All the waiting blocks but the newest that fit in `kept_bytes`. */
     void return_to_cuda(int64_t kept_bytes);

@@ -4,6 +4,7 @@
 #include "backend.h"
 #include "cuda/pool.cuh"
 
+#include <atomic>
 #include <cuda_runtime.h>
 
 /* The primitives. The backend's table makes their device current before it calls them. */
@@ -80,7 +81,7 @@ inline tops_status cuda_status(cudaError_t result, tops_error *err)
     if (result == cudaSuccess)
         return TOPS_OK;
     (void)cudaGetLastError(); /* or the next launch would report it again */
-    if (result == cudaErrorMemoryAllocation || (result == cudaErrorUnknown && is_device_full()))
+    if (result == cudaErrorMemoryAllocation)
         return FAIL(TOPS_OUT_OF_MEMORY, "out of memory on cuda");
     return FAIL(TOPS_DEVICE_FAILURE, "CUDA failed: %s", cudaGetErrorString(result));
 }
@@ -143,6 +144,35 @@ tops_status with_note(processor *on, int64_t *result, tops_error *err, Work work
     return result ? state_of(on).notes.lend(on, result, err, work) : work(nullptr);
 }
 
+/* Fails unless the device has so much beside the pool, which first gives back what is idle. */
+inline tops_status require_room(processor *on, int64_t bytes, tops_error *err)
+{
+    if (!device_lacks(bytes))
+        return TOPS_OK;
+    state_of(on).memory.trim();
+    return device_lacks(bytes) ? cuda_status(cudaErrorMemoryAllocation, err) : TOPS_OK;
+}
+
+/* CUDA loads a file's code when it is first used, and if there is no room then, all later uses fail
+ * too. Another library may have filled the device, so each place of use looks before its first. */
+class first_use
+{
+  public:
+    tops_status check(processor *on, tops_error *err)
+    {
+        constexpr int64_t CODE_BYTES = 32 << 20;
+        uint64_t device = uint64_t{1} << on->id;
+        if (past_.load(std::memory_order_relaxed) & device)
+            return TOPS_OK;
+        TRY(require_room(on, CODE_BYTES, err));
+        past_ |= device;
+        return TOPS_OK;
+    }
+
+  private:
+    std::atomic<uint64_t> past_{0};
+};
+
 struct launch_shape {
     int64_t blocks;
     int threads = THREADS;
@@ -150,12 +180,14 @@ struct launch_shape {
 };
 
 template <typename... Parameters, typename... Arguments>
-tops_status launch(processor *on, tops_error *err, void (*kernel)(Parameters...),
-                   launch_shape shape, const Arguments &...arguments)
+static tops_status launch(processor *on, tops_error *err, void (*kernel)(Parameters...),
+                          launch_shape shape, const Arguments &...arguments)
 {
     if (shape.blocks == 0)
         return TOPS_OK;
     REQUIRE(shape.blocks <= INT32_MAX, "the job is too large for one CUDA launch");
+    static first_use use;
+    TRY(use.check(on, err));
     kernel<<<(unsigned)shape.blocks, shape.threads, shape.shared_bytes, state_of(on).stream>>>(
         arguments...);
     return cuda_status(cudaGetLastError(), err);
@@ -196,6 +228,8 @@ tops_status for_each(processor *on, int64_t count, tops_error *err, Body body)
 template <typename Call>
 tops_status run_cub(processor *on, tops_error *err, Call call)
 {
+    static first_use use;
+    TRY(use.check(on, err));
     size_t bytes = 0;
     scratch<char> memory(on);
     CUDA_TRY(call(nullptr, bytes, state_of(on).stream));

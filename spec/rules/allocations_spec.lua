@@ -26,8 +26,10 @@ describe("a failed allocation", function()
 
   support.with_gpu(function(device)
     -- Nothing else may use the GPU meanwhile.
-    it("is the same when the memory is really full, and all works afterwards #huge", function()
-      assert.matches("^[1-9]%d* calls ran out\n$", run(path(), "fill", device))
-    end)
+    for filler, who in pairs({ tensors = "its own values", driver = "another library" }) do
+      it(("is the same when %s really filled the memory #huge"):format(who), function()
+        assert.matches("^[1-9]%d* calls ran out\n$", run(path(), "fill", device, filler))
+      end)
+    end
   end)
 end)

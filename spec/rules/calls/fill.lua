@@ -1,17 +1,22 @@
--- Usage: luajit fill.lua DEVICE, in an empty folder.
+-- Usage: luajit fill.lua DEVICE tensors|driver, in an empty folder.
 -- Makes every valid call on a GPU that is really full, then with more and more room, and then with
--- all of it. Prints the faults, and then a count.
+-- all of it. Prints the faults, and then a count. Filling through the driver is what another
+-- library in the process would do.
 local T = require("tensorops")
 local calls = require("spec.rules.calls.valid")
+local ffi = require("ffi")
 local outcome = require("spec.rules.calls.outcome")
 local plain = require("spec.support.plain")
 local same = require("luassert.util").deepcompare
 local values = require("spec.rules.calls.values")
 
-local device, refused = arg[1], 0
+local device, filler, refused = arg[1], arg[2], 0
 
 -- The first is too little for the pool to give back to the device.
 local ROOMS = { 2 ^ 19, 2 ^ 26 }
+
+ffi.cdef("int cuMemAlloc_v2(uint64_t *address, size_t bytes); int cuMemFree_v2(void *address);")
+local driver = ffi.load("libcuda.so.1")
 
 local function take(bytes)
   local is_taken, block = pcall(T.zeros, bytes, { dtype = "uint8", device = device })
@@ -19,15 +24,22 @@ local function take(bytes)
   return is_taken and block
 end
 
+local function take_from_driver(bytes)
+  local address = ffi.new("uint64_t[1]")
+  return driver.cuMemAlloc_v2(address, bytes) == 0
+    and ffi.gc(ffi.cast("void *", address[0]), driver.cuMemFree_v2)
+end
+
 local function take_everything()
-  local blocks = {}
-  for power = 40, 4, -1 do
+  local blocks, largest = {}, 0
+  for power = 40, filler == "driver" and 12 or 4, -1 do
     repeat
-      local block = take(2 ^ power)
+      local block = (filler == "driver" and take_from_driver or take)(2 ^ power)
       blocks[#blocks + 1] = block or nil
+      largest = block and math.max(largest, 2 ^ power) or largest
     until not block
   end
-  return blocks
+  return blocks, largest
 end
 
 -- Gives what the call made, or nil if it failed.
@@ -55,13 +67,13 @@ local function run_while_full(trials)
     rooms[i] = assert(take(bytes), "the device was full from the start")
   end
   outcome.bytes_held()
-  local ballast = take_everything()
+  local ballast, largest = take_everything()
   run_all("when full")
   for i, room in ipairs(rooms) do
     room:free()
     run_all(("with %d bytes more"):format(ROOMS[i]))
   end
-  return #ballast[1]
+  return #ballast > 0 and largest
 end
 
 local function fill_and_recover(chosen)
