@@ -68,7 +68,7 @@ describe("against a plain reference", function()
       )
     end
 
-    -- A large job is shared out in another way, so a batch can be repeated to hold this many numbers.
+    -- A large job is shared out in another way, so a batch is repeated to hold this many numbers.
     local LARGE = 9e6
 
     -- Calls check(random, dtype, width, lengths, copies), for single numbers and for rows.

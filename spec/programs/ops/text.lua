@@ -88,7 +88,8 @@ local function new_vocab(g)
   local words, counts = distinct(s.list)
   local list = { "?" }
   for _, i in ipairs(order.sort(order.span(0, #words), counts, true)) do
-    list[#list + 1] = counts[i + 1] >= options.min_count and words[i + 1] or nil
+    local word = words[i + 1]
+    list[#list + 1] = counts[i + 1] >= options.min_count and word ~= "?" and word or nil
   end
   return g:emit({ kind = "Vocab", list = list }, "T.vocab($, $)", s, options)
 end
