@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A sum has a lane for each number of a vector whose size is the same with any instructions. */
-enum { VECTOR_BYTES = 32, AHEAD = 16, FETCHED_BYTES = 512, ID_BITS = 32 };
+enum { VECTOR_BYTES = 32, AHEAD = 32, FETCHED_BYTES = 512, ID_BITS = 32 };
 
 /* A cost above an id. No two entries of a list are equal, and the lower is the better. */
 typedef unsigned __int128 entry;
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int32_t *links;        /* to the nodes of a layer */
     entry *inner, *leaves; /* the best leaves of earlier layers come first */
+    entry *spare;          /* as many as the leaves */
     int64_t link_count, inner_count, leaf_count;
 } descent;
 
@@ -51,10 +52,12 @@ DEFINE_DOT(dot_float64, double)
 
 INLINE void fetch_node(const search_beam_job *job, int32_t link, int64_t row_bytes)
 {
-    prefetch_run((const char *)job->vectors + abs(link) * row_bytes,
-                 least(row_bytes, FETCHED_BYTES));
-    if (link < 0)
-        __builtin_prefetch(job->item_ranks - link);
+    const char *row = (const char *)job->vectors + abs(link) * row_bytes;
+    const char *end = row + least(row_bytes, FETCHED_BYTES);
+    for (row -= (uintptr_t)row % CACHE_LINE; row < end; row += CACHE_LINE)
+        prefetch_scattered(row);
+    prefetch_scattered(link < 0 ? job->item_ranks - link
+                                : job->links + link * (int64_t)job->branching);
 }
 
 INLINE void score_layer(bool is_wide, const search_beam_job *job, int64_t query, descent *d)
@@ -78,31 +81,31 @@ INLINE void score_layer(bool is_wide, const search_beam_job *job, int64_t query,
     }
 }
 
-/* Moves the entries that are better than the one at `pivot` before it, and gives its new place. */
-INLINE int64_t partition(entry *list, range part, int64_t pivot)
+/* Moves the entries that are better than the one at `pivot` before it, and gives its new place.
+ * The rest wait in `spare`, since a swap would read what it had just written, and stall. */
+INLINE int64_t partition(entry *list, entry *spare, range part, int64_t pivot)
 {
     entry bound = list[pivot];
     int64_t last = part.end - 1, place = part.begin;
     list[pivot] = list[last];
     for (int64_t i = part.begin; i < last; i++) {
         entry next = list[i];
-        list[i] = list[place];
-        list[place] = next;
+        list[place] = spare[i - place] = next;
         place += next < bound;
     }
-    list[last] = list[place];
     list[place] = bound;
+    memcpy(list + place + 1, spare, (size_t)(last - place) * sizeof(entry));
     return place;
 }
 
 /* Moves the best entries, up to `limit` of them, to the front, and gives their number. Pivots are
  * scattered by a linear congruence, so that no usual order is a slow one. */
-static int64_t keep_best(entry *list, int64_t count, int64_t limit)
+static int64_t keep_best(entry *list, entry *spare, int64_t count, int64_t limit)
 {
     range open = {0, count};
     for (uint32_t draw = 1; open.begin < limit && limit < open.end;) {
         draw = draw * 1664525 + 1013904223;
-        int64_t place = partition(list, open, open.begin + (draw * range_size(open) >> 32));
+        int64_t place = partition(list, spare, open, open.begin + (draw * range_size(open) >> 32));
         if (place < limit)
             open.begin = place + 1;
         else
@@ -113,8 +116,6 @@ static int64_t keep_best(entry *list, int64_t count, int64_t limit)
 
 INLINE void follow_links(const search_beam_job *job, descent *d)
 {
-    for (int64_t i = 0; i < d->inner_count; i++)
-        __builtin_prefetch(job->links + (int32_t)d->inner[i] * (int64_t)job->branching);
     d->link_count = 0;
     for (int64_t i = 0; i < d->inner_count; i++) {
         const int32_t *links = job->links + (int32_t)d->inner[i] * (int64_t)job->branching;
@@ -136,8 +137,8 @@ INLINE void descend(const search_beam_job *job, int64_t query, descent d)
         d.links[d.link_count] = job->top_links[d.link_count];
     while (d.link_count > 0) {
         WITH_FLAG(score_layer, job->dtype == TOPS_FLOAT64, job, query, &d);
-        d.leaf_count = keep_best(d.leaves, d.leaf_count, job->kept);
-        d.inner_count = keep_best(d.inner, d.inner_count, job->beam);
+        d.leaf_count = keep_best(d.leaves, d.spare, d.leaf_count, job->kept);
+        d.inner_count = keep_best(d.inner, d.spare, d.inner_count, job->beam);
         follow_links(job, &d);
     }
     qsort(d.leaves, (size_t)d.leaf_count, sizeof(entry), compare_entries);
@@ -153,7 +154,8 @@ INLINE void search_tile(const void *context, tile part)
     const search_beam_job job = *plan->job;
     descent start = {.inner = (entry *)(plan->memory + part.worker * plan->worker_bytes)};
     start.leaves = start.inner + job.capacity;
-    start.links = (int32_t *)(start.leaves + job.capacity + job.kept);
+    start.spare = start.leaves + job.capacity + job.kept;
+    start.links = (int32_t *)(start.spare + job.capacity + job.kept);
     for (int64_t query = part.rows.begin; query < part.rows.end; query++)
         descend(&job, query, start);
 }
@@ -161,7 +163,7 @@ VECTORISED(search_tile);
 
 CPU_PRIMITIVE(search_beam)
 {
-    int64_t entries = 2 * (int64_t)job->capacity + job->kept;
+    int64_t entries = 3 * (int64_t)job->capacity + 2 * (int64_t)job->kept;
     int64_t bytes = entries * (int64_t)sizeof(entry) + job->capacity * (int64_t)sizeof(int32_t);
     int64_t row_bytes = (int64_t)job->width * tops_dtype_bytes(job->dtype);
     tiling grid = tile_items(job->query_count, job->capacity * (row_bytes + CACHE_LINE));
