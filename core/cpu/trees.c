@@ -1,4 +1,5 @@
 /* Walks up and down the links of trees. */
+#include "cpu/bytes.h"
 #include "cpu/primitives.h"
 #include "cpu/segments.h"
 
@@ -114,8 +115,8 @@ enum { TDM_LEAD = 12 };
 INLINE void prefetch_node(const tdm_child_job *job, int64_t id)
 {
     int64_t row = (is_outside(id, job->rows) ? 0 : id) * job->columns;
-    __builtin_prefetch(ids_from(job->info, row + TDM_CHILD_COLUMN).data);
-    __builtin_prefetch(ids_from(job->info, row + TDM_CHILD_COLUMN + job->child_count - 1).data);
+    prefetch_scattered(ids_from(job->info, row + TDM_CHILD_COLUMN).data);
+    prefetch_scattered(ids_from(job->info, row + TDM_CHILD_COLUMN + job->child_count - 1).data);
 }
 
 INLINE void prefetch_children(const tdm_child_job *job, int64_t id)
@@ -124,7 +125,7 @@ INLINE void prefetch_children(const tdm_child_job *job, int64_t id)
     for (int64_t slot = 0; slot < job->child_count; slot++) {
         int64_t child = id_at(job->info, row + TDM_CHILD_COLUMN + slot);
         child = is_outside(child, job->rows) ? 0 : child;
-        __builtin_prefetch(ids_from(job->info, child * job->columns + TDM_ITEM_COLUMN).data);
+        prefetch_scattered(ids_from(job->info, child * job->columns + TDM_ITEM_COLUMN).data);
     }
 }
 
