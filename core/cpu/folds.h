@@ -97,7 +97,8 @@ void fold_rows(row_folder *folder, range steps);
 bool can_sum_rows(const reduce_segments_job *job, range columns);
 void sum_rows(const row_folder *folder, id_array bounds, int64_t count, void *totals);
 
-/* Whether the job's rows go through pieces.h, rather than a row_folder. */
+/* Whether the job's rows go through pieces.h, rather than a row_folder. A scan's job has no dst,
+ * and its narrow rows always do. */
 INLINE bool is_narrow(const reduce_segments_job *job)
 {
     return job->terms.width <= NARROW_TERMS &&
