@@ -14,6 +14,7 @@ from bench.workload import Case, Routes, Target, Workload, case
 
 # The peers add in float32, and in another order.
 TOLERANCES = {torch.float32: 5e-3, torch.float64: 1e-9, torch.float16: 5e-2}
+AXIS_TOLERANCES = {"sum": 5e-2, "cumsum": 5e-2, "softmax": 1e-5, "max": 0.0, "argmax": 0.0}
 
 
 class Sequences:
@@ -177,7 +178,7 @@ def along_axis(inputs: Inputs, op: str, shape: tuple[int, ...], axis: int) -> Ca
         torch_routes={op: lambda: route(x, axis)},
         array_routes=lambda _: {},
         peer_routes=lambda peer: peer.along_axis(op, x, axis),
-        tolerance=0.0 if op == "argmax" else 10 * TOLERANCES[x.dtype],
+        tolerance=AXIS_TOLERANCES[op],
     )
 
 

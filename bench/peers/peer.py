@@ -56,7 +56,7 @@ class Peer:
         return {}
 
     def along_axis(self, op: str, x: Tensor, axis: int) -> Routes:
-        """The op is sum, argmax, softmax or cumsum."""
+        """The op is sum, max, argmax, softmax or cumsum."""
         return {}
 
     def argsort(self, x: Tensor) -> Routes:

@@ -84,7 +84,7 @@ class TorchCompile(Peer):
         return {"": _compile(lambda: formula(torch, *operands))}
 
     def along_axis(self, op: str, x: Tensor, axis: int) -> Routes:
-        function = getattr(torch, op)
+        function = getattr(torch, "amax" if op == "max" else op)
         return {op: _compile(lambda: function(x, axis))}
 
     def pad(self, values: Tensor, batch: Segments, layout: Layout) -> Routes:
