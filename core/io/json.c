@@ -64,15 +64,28 @@ tops_status json_parse(tops_text text, const char *what, json_t **out, tops_erro
     return TOPS_OK;
 }
 
-static int append(const char *bytes, size_t size, void *text)
+/* Jansson overlooks a failure to write an object's key, so a failure has to last. */
+typedef struct {
+    column *text;
+    bool has_failed;
+} printing;
+
+static int append(const char *bytes, size_t size, void *context)
 {
-    return column_append(text, bytes, (int64_t)size, &(tops_error){0}) == TOPS_OK ? 0 : -1;
+    printing *to = context;
+    to->has_failed |= column_append(to->text, bytes, (int64_t)size, &(tops_error){0}) != TOPS_OK;
+    return to->has_failed ? -1 : 0;
+}
+
+static bool print_with(size_t flags, const json_t *value, column *text)
+{
+    flags |= JSON_COMPACT | JSON_ENCODE_ANY;
+    return json_dump_callback(value, append, &(printing){text, false}, flags) == 0;
 }
 
 tops_status json_print(const json_t *value, column *text, tops_error *err)
 {
-    return check_memory(
-        json_dump_callback(value, append, text, JSON_COMPACT | JSON_ENCODE_ANY) == 0, err);
+    return check_memory(print_with(0, value, text), err);
 }
 
 json_t *json_from_sizes(const int64_t *sizes, int count)
@@ -106,8 +119,7 @@ phrase json_phrase(const json_t *value)
     phrase said = {"nothing"};
     GROWING column text = {0};
     /* Only DEL is left unescaped, and that does nothing to a terminal. */
-    if (value && json_dump_callback(value, append, &text,
-                                    JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII) == 0)
+    if (value && print_with(JSON_ENSURE_ASCII, value, &text))
         (void)snprintf(said.text, sizeof said.text, "%.*s%s", (int)least(text.size, SHOWN),
                        text.data, text.size > SHOWN ? "..." : "");
     return said;
