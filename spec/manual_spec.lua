@@ -18,8 +18,9 @@ end
 
 local HAS = {
   ["a GPU"] = #T.devices() > 1,
+  -- A plain program does not link cleanly to a library that was built with sanitizers.
   ["an install"] = succeeds(
-    "command -v cc && command -v cmake && test -f %s/CMakeCache.txt",
+    "command -v cc && command -v cmake && grep -x TENSOROPS_SANITIZE:STRING= %s/CMakeCache.txt",
     BUILD
   ),
 }
