@@ -180,10 +180,12 @@ INLINE void copy_runs_tile(const void *context, tile part)
     for (int64_t first = touched.begin; first < touched.end; first += RUN_BATCH) {
         int64_t count = least(RUN_BATCH, touched.end - first), *bounds = runs.bounds;
         locate_runs(&runs, &job, first, count + SEGMENTS_AHEAD);
+        /* NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the batch has a segment */
         int64_t skipped = greatest(part.rows.begin - first - bounds[0], 0);
         bounds[0] += skipped;
         runs.sources[0] += skipped;
         bounds[count] = least(bounds[count], part.rows.end - (first + count - 1));
+        /* NOLINTEND(clang-analyzer-core.*) */
         for (int64_t i = 0, ahead = SEGMENTS_AHEAD; i < count; i++, ahead++) {
             prefetch_source(src + runs.sources[ahead], bounds[ahead + 1] - bounds[ahead]);
             /* Copying nothing costs less than a wrong guess at whether the segment is empty. */

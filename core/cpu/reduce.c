@@ -104,6 +104,7 @@ static void deliver(const outlet *out, const fold_stretch *part, int64_t segment
         subtotal piece = subtotal_of(kind, has_steps ? term_at(kind, row.totals, i)
                                                      : pass_start(first_pass(job->op)));
         if (has_steps && seeks_position(job->op))
+            /* NOLINTNEXTLINE(clang-analyzer-core.*): it lets the op change meanwhile */
             piece.step = ((const int64_t *)row.extras)[i];
         else if (has_steps && job->op == TOPS_LOGSUMEXP)
             piece.exps = term_real(kind, term_at(kind, row.extras, i));

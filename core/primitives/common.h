@@ -23,7 +23,7 @@ typedef struct {
 
 PORTABLE int64_t id_at(id_array ids, int64_t i)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes all ids for optional ones */
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): it imagines ids that are absent or unwritten */
     return ids.wide ? ((const int64_t *)ids.data)[i] : ((const int32_t *)ids.data)[i];
 }
 
