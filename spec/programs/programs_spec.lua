@@ -36,6 +36,11 @@ describe("random programs", function()
       end
     end)
 
+    it("do so for an unknown token among the words, and a beam as wide as the items", function()
+      assert_passes(generate.program(49730), device)
+      assert_passes(generate.program(85976), device)
+    end)
+
     it("do so in every op, on operands of several tiles #slow", function()
       for seed, name in ipairs(generate.names) do
         assert_passes(generate.call(name, seed, 20000), device)

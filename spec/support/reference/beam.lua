@@ -70,10 +70,14 @@ end
 
 -- One query's items and scores. `options` has `k`, `beam` and perhaps the set `excluded`.
 function beam.search(info, vectors, query, options)
-  local layer, found = {}, {}
+  local layer, found, items = {}, {}, 0
   for node = 1, #info - 1 do
-    layer[#layer + 1] = info[node + 1][PARENT] == 0 and node or nil
+    local row = info[node + 1]
+    layer[#layer + 1] = row[PARENT] == 0 and node or nil
+    items = items + (row[ITEM] ~= 0 and row[FIRST_CHILD] == 0 and 1 or 0)
   end
+  -- A beam as wide as the items prunes nothing, though branches without items may outnumber them.
+  local width = options.beam < items and options.beam or #info
   while #layer > 0 do
     local inner = {}
     for _, node in ipairs(layer) do
@@ -85,7 +89,7 @@ function beam.search(info, vectors, query, options)
       end
     end
     sort_best_first(inner)
-    for i = #inner, options.beam + 1, -1 do
+    for i = #inner, width + 1, -1 do
       inner[i] = nil
     end
     layer = children_of(info, inner)
