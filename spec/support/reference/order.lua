@@ -79,7 +79,7 @@ function order.within(numbers, lengths, width, descending, k)
   local positions, ids, read, written = {}, {}, 0, 0
   for _, length in ipairs(lengths) do
     local kept = math.min(length, k or length)
-    for lane = 0, width - 1 do
+    for lane = 0, kept > 0 and width - 1 or -1 do
       local sorted = order.sort(order.span(read + lane, length, width), numbers, descending)
       for i = 0, kept - 1 do
         positions[written + i * width + lane + 1] = sorted[i + 1]
