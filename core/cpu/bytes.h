@@ -29,13 +29,12 @@ INLINE void prefetch_scattered(const void *line)
     __builtin_prefetch(line, 0, 2);
 }
 
-/* Fetches a run that stands alone. */
+/* Fetches a run that stands alone. Among short runs, a branch on the length would be a guess. */
 INLINE void prefetch_run(const void *start, int64_t bytes)
 {
     __builtin_prefetch(start);
-    if (bytes > CACHE_LINE)
-        prefetch_bytes((const char *)start + CACHE_LINE, bytes - CACHE_LINE);
-    if (bytes > 8)
+    prefetch_bytes((const char *)start + CACHE_LINE, bytes - CACHE_LINE);
+    if (!__builtin_constant_p(bytes) || bytes > 8)
         __builtin_prefetch((const char *)start + bytes - 1);
 }
 

@@ -160,15 +160,6 @@ INLINE void locate_runs(run_batch *restrict runs, const copy_segments_job *job, 
     }
 }
 
-/* The ends are fetched whatever the length, since among short runs a branch on it is a guess. */
-INLINE void prefetch_source(const char *start, int64_t bytes)
-{
-    bytes = least(bytes, STREAM_LEAD);
-    __builtin_prefetch(start);
-    __builtin_prefetch(start + bytes - 1);
-    prefetch_bytes(start + CACHE_LINE, bytes - CACHE_LINE);
-}
-
 /* Rows are a path with a place a byte. Only a tile's outermost segments may reach out of it. */
 INLINE void copy_runs_tile(const void *context, tile part)
 {
@@ -187,7 +178,8 @@ INLINE void copy_runs_tile(const void *context, tile part)
         bounds[count] = least(bounds[count], part.rows.end - (first + count - 1));
         /* NOLINTEND(clang-analyzer-core.*) */
         for (int64_t i = 0, ahead = SEGMENTS_AHEAD; i < count; i++, ahead++) {
-            prefetch_source(src + runs.sources[ahead], bounds[ahead + 1] - bounds[ahead]);
+            prefetch_run(src + runs.sources[ahead],
+                         least(bounds[ahead + 1] - bounds[ahead], STREAM_LEAD));
             /* Copying nothing costs less than a wrong guess at whether the segment is empty. */
             int64_t bytes = bounds[i + 1] - bounds[i];
             copy_onward(part.simd, (char *)job.dst + bounds[i], src + runs.sources[i], bytes,

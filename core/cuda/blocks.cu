@@ -7,8 +7,6 @@
 namespace
 {
 
-constexpr int VECTORS_PER_THREAD = 4;
-
 /* The rest of one row of a block, from some column on. */
 template <typename Unit>
 struct run {

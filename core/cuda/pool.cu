@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-/* Waiting blocks serve no other size, so a large request first cuts them to a part of the device.
- */
+/* Waiting blocks serve no other size, so a large request cuts them to a part of the device. */
 constexpr int64_t LARGE_BYTES = 1 << 20, WAITING_PART = 32;
 
 bool device_lacks(int64_t bytes)
@@ -48,8 +47,6 @@ void memory_pool::return_to_cuda(int64_t kept_bytes)
 
 void *memory_pool::take_from_cuda(int64_t bytes)
 {
-    if (bytes > capacity_)
-        return nullptr;
     /* Kernels may read the whole of a word that holds the last byte, so its rest is given zeros. */
     int64_t before = reserved(), words_bytes = (bytes + 3) / 4 * 4;
     void *memory;
@@ -80,6 +77,8 @@ void memory_pool::trim()
 
 void *memory_pool::allocate(int64_t bytes)
 {
+    if (bytes > capacity_)
+        return nullptr;
     std::lock_guard<std::mutex> guard(lock_);
     for (int i = recent_count_ - 1; i >= 0; i--) {
         if (recent_[i].bytes == bytes) {

@@ -5,8 +5,7 @@
 #include <cuda_runtime.h>
 #include <mutex>
 
-/* CUDA takes memory from beside the pool for kernels' code and for cuBLAS, so the pool leaves some.
- */
+/* CUDA needs memory beside the pool, for kernels' code and for cuBLAS. */
 constexpr int64_t LEFT_TO_CUDA = 256 << 20;
 
 /* Whether the current device has less than so much that nobody has taken. It is slow to ask. */

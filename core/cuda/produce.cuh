@@ -11,7 +11,7 @@
 
 #include "cuda/splice.cuh"
 
-constexpr int VECTORS_PER_THREAD = 4, TILE_VECTORS = THREADS * VECTORS_PER_THREAD;
+constexpr int TILE_VECTORS = THREADS * VECTORS_PER_THREAD;
 
 /* The output as `head` units before its first vector boundary, whole vectors, and the rest. */
 template <typename Unit>

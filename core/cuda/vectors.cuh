@@ -4,7 +4,7 @@
 #include "cuda/divider.cuh"
 #include "cuda/runtime.cuh"
 
-constexpr int VECTOR_BYTES = 16;
+constexpr int VECTOR_BYTES = 16, VECTORS_PER_THREAD = 4;
 
 /* Numbers that load and store as one. */
 template <typename T, int N>

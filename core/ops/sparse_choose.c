@@ -22,6 +22,7 @@ static tops_status rows_of_batch(const tops_sparse *s, const tops_tensor *ids, i
 {
     OWNED tops_tensor *others = NULL, *firsts = NULL, *column = NULL, *grid = NULL;
     int64_t rows = s->shape.sizes[1];
+    TRY(ids_check_range(ids, s->shape.sizes[axis], err));
     TRY(ids_range(ids->on, TOPS_INT64, s->shape.sizes[1 - axis], 1, &others, err));
     TRY(ids_map_constant(IDS_MULTIPLY, axis == 0 ? ids : others, rows, TOPS_INT64, &firsts, err));
     TRY(tensor_view(firsts, 0, firsts->dtype, SHAPE(firsts->count, 1), &column, err));
@@ -48,6 +49,7 @@ static tops_status take_coo_rows(const tops_sparse *s, const tops_tensor *ids, t
 {
     OWNED tops_tensor *row_ids = NULL, *begins = NULL;
     OWNED offsets *rows = NULL;
+    TRY(ids_check_range(ids, s->shape.sizes[0], err));
     TRY(sparse_axis_ids(s, 0, &row_ids, err));
     TRY(search_runs(row_ids, ids, &rows, &begins, err));
     TRY(sparse_check_room(taken, rows->total, s->values, err));
@@ -73,6 +75,7 @@ static tops_status find_places(const tops_sparse *s, const tops_tensor *ids, int
     OWNED tops_tensor *own = NULL, *begins = NULL;
     OWNED offsets *table = NULL;
     int64_t size = s->shape.sizes[axis];
+    TRY(ids_check_range(ids, size, err));
     TRY(ids_range(ids->on, dtype_for_ids(ids->count), ids->count, 1, &all, err));
     TRY(ids_sort(ids, size - 1, all, &sorted, &positions, err));
     TRY(sparse_axis_ids(s, axis, &own, err));
@@ -118,9 +121,6 @@ tops_status tops_sparse_take(const tops_sparse *s, const tops_tensor *ids, int a
         TRY(tops_tensor_take(s->values, wanted, axis - s->sparse_dim + 1, NULL, &values, err));
         return tops_sparse_with_values(s, values, out, err);
     }
-    /* The ids of plain CSR rows are checked as the rows are looked up, which spares a wait. */
-    if (s->format != TOPS_CSR || s->shape.ndim != 2 || axis != 0)
-        TRY(ids_check_range(wanted, s->shape.sizes[axis], err));
 
     OWNED tops_sparse *taken = NULL;
     tops_shape shape = s->shape;
