@@ -73,7 +73,7 @@ describe("concat of raggeds", function()
       end
     end)
 
-    it("joins over 65,535 parts", function()
+    it("joins over 65,535 parts #launches", function()
       local parts = array.repeated(66000, ragged({ { 1 }, { 2, 3 } }))
       parts[66000] = ragged({ { 4, 5 }, { 6 } })
       assert.same({ { 4, 5 }, { 6 } }, T.concat(parts):rows(131998):to_table())

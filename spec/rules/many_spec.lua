@@ -56,7 +56,7 @@ describe("over 65,535", function()
       end
     end)
 
-    it("parts that are structures are joined", function()
+    it("parts that are structures are joined #launches", function()
       local r = T.ragged.from_lengths(range({ 2 }), { 2 })
       check(T.concat(array.repeated(N, r)):offsets(), N + 1, function(i)
         return 2 * i

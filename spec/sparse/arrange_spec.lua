@@ -181,7 +181,7 @@ support.each_device(function(device, tensor)
       assert.same(expected, T.sparse.block_diag(blocks):to_dense():to_table())
     end)
 
-    it("takes more parts than a launch has blocks", function()
+    it("takes more parts than a launch has blocks #launches", function()
       local whole = T.sparse.block_diag(array.repeated(70000, T.sparse.eye(2, { device = device })))
       assert.is_true(T.equal(T.sparse.eye(140000, { device = device }), whole))
     end)
