@@ -1,5 +1,7 @@
 #include "io/replacement.h"
 
+#include "io/number_text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/random.h>
@@ -26,14 +28,27 @@ static bool path_beside(const char *path, const char *name, char out[PATH_MAX])
     return snprintf(out, PATH_MAX, "%.*s%s", folder, path, name) < PATH_MAX;
 }
 
-/* Unlike realpath, this also follows a link to a file that does not exist yet. The caller's stat
- * has ruled out a loop. */
+/* The open descriptor that a path stands for, or -1. /dev/stdout is a link to such a path. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    int64_t number;
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (text_starts_with(text_of(path), folders[i]) &&
+            parse_integer(text_of(path + strlen(folders[i])), &number) == NUMBER_OK)
+            return (int)number;
+    return -1;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet, and stops at a
+ * descriptor. The caller's stat has ruled out a loop. */
 static bool follow_links(const char *path, char target[PATH_MAX])
 {
     char link[PATH_MAX], next[PATH_MAX];
     if (!path_beside("", path, target))
         return false;
-    for (ssize_t size; (size = readlink(target, link, sizeof link - 1)) > 0;) {
+    ssize_t size;
+    while (descriptor_named(target) < 0 && (size = readlink(target, link, sizeof link - 1)) > 0) {
         link[size] = '\0';
         if (!path_beside(target, link, next))
             return false;
@@ -67,24 +82,34 @@ static bool create_beside_target(replacement *file, mode_t mode)
     return file->descriptor >= 0;
 }
 
+/* Replacing the file behind a descriptor would lose what else is written to it. */
+static bool share_descriptor(replacement *file, int descriptor)
+{
+    (void)fflush(stdout); /* what the program printed earlier comes first */
+    file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    return file->descriptor >= 0;
+}
+
 static bool open_destination(replacement *file, const char *path)
 {
-    if (path_is_standard(path)) {
-        (void)fflush(stdout); /* what the program printed earlier comes first */
-        file->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-        return file->descriptor >= 0;
-    }
+    if (path_is_standard(path))
+        return share_descriptor(file, STDOUT_FILENO);
     struct stat old;
     if (stat(path, &old) != 0)
         return errno == ENOENT && path[0] && follow_links(path, file->target) &&
                create_beside_target(file, NEW_FILE_MODE);
+    char target[PATH_MAX];
+    if (!follow_links(path, target))
+        return false;
+    if (descriptor_named(target) >= 0)
+        return share_descriptor(file, descriptor_named(target));
     if (!S_ISREG(old.st_mode)) {
         file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
         return file->descriptor >= 0;
     }
+    memcpy(file->target, target, PATH_MAX);
     mode_t mode = old.st_mode & PERMISSION_BITS;
-    if (access(path, W_OK) != 0 || !follow_links(path, file->target) ||
-        !create_beside_target(file, mode))
+    if (access(path, W_OK) != 0 || !create_beside_target(file, mode))
         return false;
     /* Only root may give a file away, and some file systems have no permissions: no matter. */
     (void)!fchown(file->descriptor, old.st_uid, old.st_gid);

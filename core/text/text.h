@@ -48,6 +48,20 @@ static inline bool is_ascii_space(char byte)
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
+static inline bool is_ascii_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* Whether the text is these letters in any case. Unlike strncasecmp, the same in every locale. */
+static inline bool text_spells(tops_text text, const char *lower_case)
+{
+    int64_t at = 0;
+    while (at < text.size && lower_case[at] && (text.bytes[at] | ('a' - 'A')) == lower_case[at])
+        at++;
+    return at == text.size && !lower_case[at];
+}
+
 static inline bool starts_character(char byte)
 {
     return ((unsigned char)byte & 0xC0) != 0x80;

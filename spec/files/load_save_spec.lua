@@ -164,6 +164,17 @@ describe("load and save", function()
     )
   end)
 
+  it("join what else goes to a file, when they are given its descriptor by name", function()
+    local log = quote(path("log"))
+    shell("ln -s /dev/stdout " .. quote(path("link")))
+    for _, name in ipairs({ "/dev/stdout", "/dev/fd/3", "/proc/self/fd/1", path("link") }) do
+      local save = ("T.save(%q, T.strings({ 'c' }), { format = 'lines' })"):format(name)
+      local job = lua("print('b') " .. save .. " print('d')")
+      shell(("echo a >%s; %s >>%s 3>&1"):format(log, job, log))
+      assert.equal("a\nb\nc\nd\n", support.read_file(path("log")))
+    end
+  end)
+
   describe("replace a file", function()
     it("keeping its permissions and the links to it", function()
       support.write_file(path("real"), "old")
