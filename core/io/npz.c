@@ -64,7 +64,7 @@ static tops_status read_members(reader *in, tops_bundle *bundle, npz_members *me
         TRY(zip_reader_next(zip, &name, &member, err));
         if (!member)
             return check_names(members, err);
-        if (strncmp(name.bytes, finder_folder, sizeof finder_folder - 1) == 0)
+        if (text_starts_with(name, finder_folder))
             continue;
         __attribute__((cleanup(npy_array_release))) npy_array array = {0};
         TRY(fail_in_part(npy_read(member, TOPS_CPU, &array, err), "member", name, err));
@@ -147,6 +147,9 @@ static tops_status check_key(const tops_item *entry, tops_error *err)
     REQUIRE(name.size <= MAX_NAME_BYTES && !memchr(name.bytes, '\\', name.size),
             "the key %s must have at most %d bytes and no backslash, as names in a zip file do",
             text_phrase(name).text, MAX_NAME_BYTES);
+    REQUIRE(!text_starts_with(name, finder_folder),
+            "the key %s must not start with %s, which a load passes over", text_phrase(name).text,
+            finder_folder);
     return TOPS_OK;
 }
 

@@ -160,6 +160,7 @@ describe("npz", function()
       ["a number"] = { n = 1 },
       ["names as keys"] = { x },
       ["backslash"] = { ["a\\b"] = x },
+      ["passes over"] = { ["__MACOSX/a"] = x },
       ["bfloat16"] = { x = x:astype("bfloat16") },
       ["dense axes"] = x:to_coo(1),
       ["sparse float16"] = x:astype("float16"):to_csr(),
