@@ -25,11 +25,6 @@ static const char *const *const months =
     LIST("january", "february", "march", "april", "may", "june", "july", "august", "september",
          "october", "november", "december");
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static char lower(char letter)
 {
     return (char)(letter | ('a' - 'A'));
@@ -84,7 +79,7 @@ static tops_text stripped(tops_text text, const char *const *pieces)
 {
     while (take_start(&text, pieces))
         continue;
-    while (text.size > 0 && !is_digit(text.bytes[text.size - 1]) &&
+    while (text.size > 0 && !is_ascii_digit(text.bytes[text.size - 1]) &&
            !is_letter(text.bytes[text.size - 1]) && take_end(&text, pieces))
         continue;
     return text;
@@ -113,7 +108,7 @@ static bool is_real(tops_text text)
 /* A group has three digits. In India all but the last have two: 12,34,567. */
 static bool take_group(tops_text *text, const char *mark, tops_text *group)
 {
-    *group = take_run(text, is_digit);
+    *group = take_run(text, is_ascii_digit);
     return group->size == 3 ||
            (group->size == 2 && *mark == ',' && text->size > 0 && text->bytes[0] == ',');
 }
@@ -121,7 +116,7 @@ static bool take_group(tops_text *text, const char *mark, tops_text *group)
 /* Thousands set off by one kind of mark, and perhaps decimals after another. */
 static bool is_grouped(tops_text text)
 {
-    tops_text first = take_run(&text, is_digit);
+    tops_text first = take_run(&text, is_ascii_digit);
     const char *mark = take_start(&text, group_marks), *next = mark;
     if (!mark || first.size < 1 || first.size > 3 || first.bytes[0] == '0')
         return false;
@@ -129,7 +124,7 @@ static bool is_grouped(tops_text text)
         if (!take_group(&text, mark, &group))
             return false;
     if (next && strchr(".,", *next))
-        (void)take_run(&text, is_digit);
+        (void)take_run(&text, is_ascii_digit);
     return text.size == 0;
 }
 
@@ -147,7 +142,7 @@ tops_text cell_ungrouped(tops_text text, char mark, char room[UNGROUPED_BYTES])
     const char *const *marks = mark == ' ' ? spaces : mark == '\'' ? LIST("'", "’") : LIST(plain);
     tops_text rest = text;
     (void)take_start(&rest, signs);
-    tops_text first = take_run(&rest, is_digit);
+    tops_text first = take_run(&rest, is_ascii_digit);
     if (first.size < 1 || first.size > 3 || first.bytes[0] == '0')
         return text;
     char *at = mempcpy(room, text.bytes, rest.bytes - text.bytes);
@@ -220,9 +215,9 @@ static bool may_be_date(tops_text text)
 {
     bool has_digits = false;
     while (text.size > 0) {
-        if (is_digit(text.bytes[0])) {
+        if (is_ascii_digit(text.bytes[0])) {
             has_digits = true;
-            (void)take_run(&text, is_digit);
+            (void)take_run(&text, is_ascii_digit);
         } else if (is_letter(text.bytes[0])) {
             if (!is_date_word(take_run(&text, is_letter), has_digits))
                 return false;

@@ -30,21 +30,12 @@ static phrase word_phrase(tops_text word)
     return word.size > 0 ? text_phrase(word) : (phrase){"the end of the line"};
 }
 
-/* Unlike strncasecmp, the same in every locale. */
-static bool is_named(tops_text word, const char *lower_case)
-{
-    int64_t at = 0;
-    while (at < word.size && lower_case[at] && (word.bytes[at] | ('a' - 'A')) == lower_case[at])
-        at++;
-    return at == word.size && !lower_case[at];
-}
-
 static tops_status take_choice(const char **at, const char *const *names, const char *wanted,
                                int *choice, tops_error *err)
 {
     tops_text word = take_word(at);
     for (*choice = 0; names[*choice]; ++*choice)
-        if (is_named(word, names[*choice]))
+        if (text_spells(word, names[*choice]))
             return TOPS_OK;
     return FAIL(TOPS_BAD_FILE, "expected %s in the banner, found %s", wanted,
                 word_phrase(word).text);
@@ -54,7 +45,7 @@ static tops_status parse_banner(const char *line, mtx_header *header, tops_error
 {
     const char *at = line + strspn(line, " \t%");
     EXPECT(
-        is_named(take_word(&at), "matrixmarket"),
+        text_spells(take_word(&at), "matrixmarket"),
         "expected a banner such as \"%%%%MatrixMarket matrix coordinate real general\", found %s",
         text_phrase(text_of(line)).text);
     int object_id, format, field, symmetry;
@@ -118,7 +109,7 @@ tops_status mtx_header_peek(reader *in, bool *found, tops_error *err)
         memcpy(start, window.bytes, least(window.size, sizeof start - 1));
     const char *at = start + strspn(start, BYTE_ORDER_MARK "\r\n \t%");
     int object_id;
-    *found = is_named(take_word(&at), "matrixmarket") &&
+    *found = text_spells(take_word(&at), "matrixmarket") &&
              take_choice(&at, objects, "an object", &object_id, err) == TOPS_OK;
     return TOPS_OK;
 }

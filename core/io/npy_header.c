@@ -1,5 +1,7 @@
 #include "io/npy_header.h"
 
+#include "io/number_text.h"
+
 static const char signature[] = "\x93NUMPY";
 
 enum {
@@ -69,17 +71,12 @@ static tops_status parse_string(tops_text *rest, tops_text *value, tops_error *e
 static bool accept_count(tops_text *rest, int64_t *count)
 {
     skip_space(rest);
-    int64_t digits = 0;
-    for (*count = 0; digits < rest->size; digits++) {
-        int digit = rest->bytes[digits] - '0';
-        if (digit < 0 || digit > 9)
-            break;
-        if (__builtin_mul_overflow(*count, 10, count) ||
-            __builtin_add_overflow(*count, digit, count))
-            return false;
-    }
-    advance(rest, digits);
-    return digits > 0;
+    const char *at = rest->bytes;
+    if (rest->size == 0 || !is_ascii_digit(*at) ||
+        scan_integer(&at, at + rest->size, count) != NUMBER_OK)
+        return false;
+    advance(rest, at - rest->bytes);
+    return true;
 }
 
 /* ---- The three entries ---- */

@@ -82,11 +82,6 @@ enum { SHORT_DIGITS = 15 };
 static const double short_powers[SHORT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
-static inline bool is_digit(char byte)
-{
-    return (unsigned char)(byte - '0') < 10;
-}
-
 /* The same for any digits, among which a decimal mark is passed over. The C library gets them
  * without a mark, which is the one thing that it would read by the locale. */
 static double round_surely(tops_text digits, int64_t power)
@@ -96,7 +91,7 @@ static double round_surely(tops_text digits, int64_t power)
     bool lost = false;
     for (int64_t i = 0; i < digits.size; i++) {
         char digit = digits.bytes[i];
-        if (!is_digit(digit) || (digit == '0' && at == text + 1))
+        if (!is_ascii_digit(digit) || (digit == '0' && at == text + 1))
             continue;
         if (at < text + DECIDING_DIGITS) {
             *at++ = digit;
@@ -117,7 +112,7 @@ static double round_surely(tops_text digits, int64_t power)
 static inline const char *scan_digits(const char *at, const char *end, uint64_t *number)
 {
     uint64_t sum = *number;
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && is_ascii_digit(*at); at++)
         sum = 10 * sum + (uint64_t)(*at - '0');
     *number = sum;
     return at;
@@ -149,7 +144,7 @@ static bool has_few_digits(const char *at, const char *end)
 {
     int64_t count = 0;
     for (; at < end && count <= MOST_DIGITS; at++)
-        count += is_digit(*at) && (count > 0 || *at != '0');
+        count += is_ascii_digit(*at) && (count > 0 || *at != '0');
     return count <= MOST_DIGITS;
 }
 
@@ -171,11 +166,10 @@ number_outcome scan_integer(const char **at, const char *end, int64_t *value)
 
 static bool scan_word(const char **at, const char *end, const char *lower_case)
 {
-    const char *next = *at;
-    for (; *lower_case; lower_case++, next++)
-        if (next == end || (*next | ('a' - 'A')) != *lower_case)
-            return false;
-    *at = next;
+    tops_text word = {*at, least(end - *at, text_of(lower_case).size)};
+    if (!text_spells(word, lower_case))
+        return false;
+    *at += word.size;
     return true;
 }
 
@@ -188,7 +182,7 @@ static inline int64_t scan_exponent(const char **at, const char *end)
     const char *next = *at + 1;
     bool negative = scan_minus(&next, end);
     int64_t size = 0;
-    for (; next < end && is_digit(*next); *at = ++next)
+    for (; next < end && is_ascii_digit(*next); *at = ++next)
         size = least(10 * size + (*next - '0'), vast);
     return negative ? -size : size;
 }

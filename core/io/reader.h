@@ -78,8 +78,8 @@ tops_status reader_check_claim(const reader *in, int64_t bytes, const char *what
 /* Whether so many more bytes are known to exist, which is never so of a pipe. */
 bool reader_surely_holds(const reader *in, int64_t bytes);
 
-/* Reads elements as they lie in memory into a CPU tensor, taking memory only for bytes that are
- * known to exist. */
+/* Reads elements as they lie in memory into a CPU tensor, which takes memory only once half of its
+ * bytes are known to exist. */
 tops_status reader_tensor(reader *in, tops_dtype dtype, const tops_shape *shape, const char *what,
                           tops_tensor **out, tops_error *err);
 

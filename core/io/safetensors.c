@@ -43,7 +43,7 @@ static void safetensors_clear(void *self)
         tops_release(safetensors_at(file, i)->tensor);
     column_free(&file->tensors);
     json_decref(file->header);
-    json_decref(file->numbers);
+    json_decref(file->places);
 }
 
 static void sort_tensors(safetensors *file, int (*compare)(const void *, const void *))
@@ -99,7 +99,7 @@ tops_status safetensors_noted(const safetensors *file, const char *key, json_t *
 
 safetensor *safetensors_find(const safetensors *file, tops_text name)
 {
-    const json_t *place = json_object_getn(file->numbers, name.bytes, name.size);
+    const json_t *place = json_object_getn(file->places, name.bytes, name.size);
     return place ? safetensors_at(file, json_integer_value(place)) : NULL;
 }
 
@@ -132,7 +132,7 @@ static tops_status list_tensors(safetensors *file, int64_t *bytes, tops_error *e
             TRY(fail_in_part(list_tensor(file, name, facts, err), "tensor", text_of(name), err));
     sort_tensors(file, by_offsets);
 
-    TRY(json_give(&file->numbers, json_object(), err));
+    TRY(json_give(&file->places, json_object(), err));
     *bytes = 0;
     for (int64_t i = 0; i < safetensors_count(file); i++) {
         const safetensor *entry = safetensors_at(file, i);
@@ -141,7 +141,7 @@ static tops_status list_tensors(safetensors *file, int64_t *bytes, tops_error *e
                " of the data, with no gap or overlap, found %" PRId64,
                text_phrase(text_of(entry->name)).text, *bytes, entry->begin);
         *bytes = entry->end;
-        TRY(json_put(file->numbers, entry->name, json_integer(i), err));
+        TRY(json_put(file->places, entry->name, json_integer(i), err));
     }
     return TOPS_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
     object object;
     json_t *header;     /* in a file to be saved, the tensors have only their names there */
     json_t *metadata;   /* strings by name, within the header; a file may have none */
-    json_t *numbers;    /* each tensor's place among `tensors`, by name */
+    json_t *places;     /* of each tensor among `tensors`, by name */
     int64_t name_bytes; /* of those added */
     column tensors;     /* of safetensor */
 } safetensors;

@@ -1,7 +1,7 @@
 /* The arrays of scipy.sparse.save_npz, to and from a Sparse. Only csr loads as CSR: for the rest,
  * the file holds nothing that vouches for an offset a row. */
 #include "io/npz.h"
-#include "io/stored.h"
+#include "io/stored_ids.h"
 #include "ops/sparse.h"
 
 /* The arrays that every format has, checked. */

@@ -1,6 +1,6 @@
 /* How each type of value is taken apart into tensors, and checked and made again. */
 #include "io/store.h"
-#include "io/stored.h"
+#include "io/stored_ids.h"
 #include "ops/forest.h"
 
 /* ---- Tensor ---- */

@@ -3,7 +3,6 @@
 #define TOPS_IO_STORED_H
 
 #include "io/reader.h"
-#include "offsets.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are read as little-endian memory");
 
@@ -20,13 +19,5 @@ typedef struct {
  * float8 becomes float16. */
 tops_status stored_read(reader *in, stored_type type, const tops_shape *shape, tops_tensor **out,
                         tops_error *err);
-
-/* These do as offsets_from_bounds and tops_sparse_csr do, for CPU tensors that a file gave and that
- * nothing else will write. Ids that need no mending, as nearly always, are kept with no copy. */
-tops_status stored_offsets(tops_tensor *bounds, const char *name, int64_t total,
-                           tops_index_dtype index_dtype, offsets **out, tops_error *err);
-tops_status stored_csr(tops_tensor *crows, tops_tensor *cols, const tops_tensor *values,
-                       const tops_shape *shape, tops_duplicates duplicates, tops_sparse **out,
-                       tops_error *err);
 
 #endif

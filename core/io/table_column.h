@@ -30,7 +30,7 @@ void table_column_free(table_column *c);
 /* Takes a type as tops_table_options gives it. */
 void table_column_ask(table_column *c, int32_t type);
 
-/* The option that gives the column a type, as in: dtypes = { id = "string" } */
+/* The option that gives the column a type, as in: dtypes = { ["id"] = "string" } */
 phrase table_column_option(const table_column *c, const char *type);
 
 /* Fails because the column cannot take what was `found`, and proposes reading it as text. */

@@ -125,7 +125,7 @@ PORTABLE int64_t segments_before(const fold_path *path, int64_t stretch_index)
 }
 
 /* A stretch has the steps start..stop - 1, and a piece of each of the segments first..last. The
- * first began earlier if its bound is under `start`. The last ends later if it is `open`. */
+ * first began earlier if its bound is under `start`. The segment numbered `open` ends later. */
 typedef struct {
     int64_t index, start, stop, first, last, open;
 } fold_stretch;

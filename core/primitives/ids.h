@@ -22,7 +22,8 @@ typedef struct {
     id_op op;
 } map_ids_job;
 
-/* Arithmetic wraps, since it may run on a user's ids before they are checked. */
+/* Arithmetic wraps, since it may run on a user's ids before they are checked. A divisor must be
+ * positive. */
 PORTABLE void map_id(const map_ids_job *job, int64_t i)
 {
     int64_t a = id_at(job->a, i), b = job->b.data ? id_at(job->b, i) : job->constant, result = 0;

@@ -176,7 +176,7 @@ PORTABLE bool scalar_is_whole_in(tops_scalar value, int64_t low, int64_t high)
            value.real == trunc(value.real) && scalar_imag(value) == 0;
 }
 
-/* Whether storing the value would lose nothing but rounding. */
+/* Whether storing the value would lose nothing but rounding, which may be to an infinity. */
 PORTABLE bool dtype_holds(tops_dtype dtype, tops_scalar value)
 {
     switch (dtype) {
