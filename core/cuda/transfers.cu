@@ -6,12 +6,16 @@
 namespace
 {
 
-constexpr int64_t MAILBOX_BYTES = 128, LEAST_STAGED_BYTES = 4 << 20, BUFFER_BYTES = 8 << 20;
+constexpr int64_t MAILBOX_BYTES = 128, LEAST_STAGED_BYTES = 4 << 20;
+
+/* With two buffers of half this size, a large copy measures half as fast. */
+constexpr int64_t BUFFER_BYTES = 16 << 20;
 
 /* The first and the last piece overlap with nothing, so a smaller copy has smaller pieces. */
 int64_t piece_bytes(int64_t bytes)
 {
-    return bytes < 8 * BUFFER_BYTES ? BUFFER_BYTES / 4 : BUFFER_BYTES;
+    constexpr int64_t LEAST_PIECES = 8, GRAIN = LEAST_STAGED_BYTES / 2;
+    return least(greatest(bytes / LEAST_PIECES / GRAIN, 1) * GRAIN, BUFFER_BYTES);
 }
 
 tops_status prepare(pinned_memory &pinned, tops_error *err)

@@ -46,7 +46,7 @@ describe("devices", function()
     end)
 
     it("exchange values that cross in many pieces", function()
-      for _, count in ipairs({ 2 ^ 20, 3000017, 20000003 }) do
+      for _, count in ipairs({ 2 ^ 20, 3000017, 20000003, 50000017 }) do
         local on_host = T.arange(0, count, 1, "int32")
         local on_gpu = T.arange(0, count, 1, { dtype = "int32", device = device })
         assert.is_true(T.equal(on_gpu, on_host:to(device)))
