@@ -19,7 +19,7 @@ NAME_WIDTH, PLOT_WIDTH, VALUE_WIDTH = 98, 150, 40
 PANEL_WIDTH = NAME_WIDTH + PLOT_WIDTH + VALUE_WIDTH
 AHEAD, BEHIND = "#3088f0", "#e8590c"
 TITLE = "Speed against the fastest peer, on the main workloads"
-NOTE = "The peer's time over ours, on a log scale. The GPU's peers here are PyTorch and CuPy."
+NOTE = "The peer's time over ours, on a log scale. Orange rows are behind."
 
 # The same paper and ink as the library's own pictures.
 STYLE = (
