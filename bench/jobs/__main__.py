@@ -33,7 +33,6 @@ RATINGS, TREES = "sequences/ml-latest-small_ratings.csv", "trees/sst_train.txt"
 class Job:
     file: str
     enlarge: Callable[[Path, Path, int], None]
-    times: int
     compare: Callable[[Output, Output], None]
     arguments: Sequence[str] = ()
     """After the file. {out} is the program's folder, {ours} the script's, and {data} the data's."""
@@ -44,11 +43,11 @@ class Job:
 LIKE_RECALLS = partial(alike, figures={r"beam \d+ +(\S+)": 0.1})
 LIKE_TRAINING = partial(alike, figures={r"loss (\S+),": 0.05, r"accuracy (\S+)%": 5})
 JOBS = {
-    "histories": Job(RATINGS, more_users, 100, same_files, ["{out}"]),
-    "pagerank": Job("sparse/p2p-Gnutella25.txt", more_vertices, 100, same_text),
-    "treebank": Job(TREES, more_trees, 10, same_files, ["{out}"], ["{ours}/embeddings.npy"]),
-    "retrieve": Job(RATINGS, more_users, 10, LIKE_RECALLS),
-    "sentiment": Job(TREES, more_trees, 10, LIKE_TRAINING, ["{data}/trees/sst_dev.txt"]),
+    "histories": Job(RATINGS, more_users, same_files, ["{out}"]),
+    "pagerank": Job("sparse/p2p-Gnutella25.txt", more_vertices, same_text),
+    "treebank": Job(TREES, more_trees, same_files, ["{out}"], ["{ours}/embeddings.npy"]),
+    "retrieve": Job(RATINGS, more_users, LIKE_RECALLS),
+    "sentiment": Job(TREES, more_trees, LIKE_TRAINING, ["{data}/trees/sst_dev.txt"]),
 }
 
 
@@ -94,7 +93,9 @@ class Bench:
 
 def main() -> int:
     parser = new_parser("jobs", __doc__)
-    parser.add_argument("--times", type=int, help="the large inputs' size over the real ones'")
+    parser.add_argument(
+        "--times", type=int, default=100, help="the large inputs' size over the real ones'"
+    )
     options = parser.parse_args()
     names = matching(parser, options.patterns, list(JOBS))
     data = Path(os.environ.get("TENSOROPS_DATA", "")).resolve()
@@ -108,7 +109,7 @@ def main() -> int:
         bench = Bench(data, Path(folder), lua_environment(options.library))
         for name in names:
             job = JOBS[name]
-            real, times = data / job.file, options.times or job.times
+            real, times = data / job.file, options.times
             large = bench.scratch / real.name
             agreed &= bench.report(name, "real", real, REAL_RUNS, REAL_TARGET)
             job.enlarge(real, large, times)
