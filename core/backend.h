@@ -64,6 +64,10 @@ enum { BACKEND_VERSION = 5 };
     X(search_beam)                                                                                 \
     X(tdm_child)
 
+/* A GPU's kernels load narrower elements as aligned words, and discard what they do not need. So
+ * whatever hands out memory that ends within a word gives the rest of that word a value. */
+enum { GPU_WORD_BYTES = 4 };
+
 typedef struct backend_table backend_table;
 
 /* A device that has been opened. It lives as long as the process. */

@@ -1,6 +1,7 @@
 /* The CUDA backend's table: devices, their memory, and the way into each primitive. */
 #include "cuda/runtime.cuh"
 
+#include <cstdlib>
 #include <cub/util_device.cuh>
 #include <memory>
 #include <new>
@@ -46,7 +47,8 @@ tops_status open_device(processor *on, tops_error *err)
         card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / THREADS);
     CUDA_TRY(cudaStreamCreateWithFlags(&state->stream, cudaStreamNonBlocking));
     on->capacity = (int64_t)card.totalGlobalMem;
-    CUDA_TRY(state->memory.open(on->id, state->stream, on->capacity));
+    state->is_watched = getenv("TENSOROPS_WATCHED") != nullptr;
+    CUDA_TRY(state->memory.open(on->id, state->stream, on->capacity, state->is_watched));
     on->state = state.release();
     return TOPS_OK;
 }

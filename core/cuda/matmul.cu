@@ -84,11 +84,21 @@ cudaDataType cublas_type(tops_dtype dtype)
     }
 }
 
+template <typename T>
+tops_status clear_product(processor *on, const matmul_job &job, tops_error *err)
+{
+    int64_t bytes = job.batches * job.rows * job.columns * (int64_t)sizeof(T);
+    return cuda_status(cudaMemsetAsync(job.dst, 0, bytes, state_of(on).stream), err);
+}
+
 /* cuBLAS is column-major, so it is asked for the transpose: b x a. */
 tops_status multiply_floats(processor *on, const matmul_job &job, tops_error *err)
 {
     std::lock_guard<std::mutex> hold(cublas.turn);
     TRY(start_cublas(on, err));
+    /* cuBLAS stores 16-bit products through tensor maps, which initcheck does not see. */
+    if (state_of(on).is_watched && (job.dtype == TOPS_FLOAT16 || job.dtype == TOPS_BFLOAT16))
+        TRY(clear_product<uint16_t>(on, job, err));
     /* Each is 1 and then 0, as complex numbers. */
     alignas(16) static const float FLOATS[] = {1, 0, 0, 0};
     alignas(16) static const double DOUBLES[] = {1, 0, 0, 0};
@@ -163,8 +173,7 @@ tops_status multiply_integers(processor *on, const matmul_job &job, tops_error *
     int64_t wanted = divide_up(state_of(on).resident_blocks, squares);
     int64_t share_length = divide_up(job.inner, wanted * SIDE) * SIDE;
     int64_t shares = divide_up(job.inner, share_length);
-    CUDA_TRY(cudaMemsetAsync(job.dst, 0, job.batches * job.rows * job.columns * sizeof(T),
-                             state_of(on).stream));
+    TRY(clear_product<T>(on, job, err));
     return launch(on, err, integer_product_kernel<T>, {squares * shares}, job, shares,
                   share_length);
 }

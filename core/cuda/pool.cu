@@ -1,5 +1,7 @@
 #include "cuda/pool.cuh"
 
+#include "backend.h"
+
 #include <algorithm>
 
 /* Waiting blocks serve no other size, so a large request cuts them to a part of the device. */
@@ -11,8 +13,9 @@ bool device_lacks(int64_t bytes)
     return cudaMemGetInfo(&spare, &total) == cudaSuccess && (int64_t)spare < bytes;
 }
 
-cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity)
+cudaError_t memory_pool::open(int device, cudaStream_t stream, int64_t capacity, bool is_watched)
 {
+    recent_limit_ = is_watched ? 0 : RECENT_BLOCKS;
     device_ = device;
     stream_ = stream;
     capacity_ = capacity;
@@ -47,8 +50,7 @@ void memory_pool::return_to_cuda(int64_t kept_bytes)
 
 void *memory_pool::take_from_cuda(int64_t bytes)
 {
-    /* Kernels may read the whole of a word that holds the last byte, so its rest is given zeros. */
-    int64_t before = reserved(), words_bytes = (bytes + 3) / 4 * 4;
+    int64_t before = reserved(), words_bytes = divide_up(bytes, GPU_WORD_BYTES) * GPU_WORD_BYTES;
     void *memory;
     if (cudaMallocFromPoolAsync(&memory, words_bytes, pool_, stream_) != cudaSuccess)
         return nullptr;
@@ -57,7 +59,8 @@ void *memory_pool::take_from_cuda(int64_t bytes)
         return nullptr;
     }
     if (words_bytes > bytes)
-        (void)cudaMemsetAsync((char *)memory + words_bytes - 4, 0, 4, stream_);
+        (void)cudaMemsetAsync((char *)memory + words_bytes - GPU_WORD_BYTES, 0, GPU_WORD_BYTES,
+                              stream_);
     return memory;
 }
 
@@ -102,13 +105,13 @@ void *memory_pool::allocate(int64_t bytes)
 void memory_pool::release(void *memory, int64_t bytes)
 {
     std::lock_guard<std::mutex> guard(lock_);
-    if (recent_count_ == RECENT_BLOCKS) {
+    recent_[recent_count_++] = {memory, bytes};
+    if (recent_count_ > recent_limit_) {
         /* This fails only once CUDA is unloading or broken, when the memory is gone anyway. */
         if (cudaSetDevice(device_) == cudaSuccess)
             (void)cudaFreeAsync(recent_[0].memory, stream_);
         forget(0);
     }
-    recent_[recent_count_++] = {memory, bytes};
 }
 
 int64_t memory_pool::reserved() const

@@ -14,7 +14,9 @@ bool device_lacks(int64_t bytes);
 class memory_pool
 {
   public:
-    cudaError_t open(int device, cudaStream_t stream, int64_t capacity);
+    /* A sanitizer knows a block to be free only if CUDA does, so no block waits in a watched pool.
+     */
+    cudaError_t open(int device, cudaStream_t stream, int64_t capacity, bool is_watched);
 
     /* NULL if it would fill the device, even with all that is idle given back. */
     void *allocate(int64_t bytes);
@@ -47,6 +49,6 @@ class memory_pool
     cudaMemPool_t pool_;
     int64_t capacity_;
     std::mutex lock_;
-    recent_block recent_[RECENT_BLOCKS]; /* the oldest first */
-    int recent_count_ = 0;
+    recent_block recent_[RECENT_BLOCKS + 1]; /* the oldest first */
+    int recent_count_ = 0, recent_limit_;
 };

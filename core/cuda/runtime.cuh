@@ -66,6 +66,7 @@ struct cuda_state {
     memory_pool memory;
     pinned_memory pinned;
     note_board notes;
+    bool is_watched; /* by compute-sanitizer, under tools/check-kernels */
     int multiprocessors;
     int resident_blocks;                    /* how many of THREADS fill the card once */
     struct cublasContext *cublas = nullptr; /* made by the first product */

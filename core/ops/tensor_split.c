@@ -58,13 +58,35 @@ static bool is_kept(const split_plan *plan, int64_t i)
     return !plan->keep || plan->keep[i];
 }
 
-/* 0 for a part that takes no room in an arena. */
-static int64_t arena_share(const split_plan *plan, int64_t i)
+/* 0 for a part that is not in an arena. */
+static int64_t bytes_in_arena(const split_plan *plan, int64_t i)
 {
     int64_t bytes = plan->rows * part_size(plan, i) * plan->slice_bytes;
-    if (!is_kept(plan, i) || bytes > SMALL_PART_BYTES)
-        return 0;
-    return divide_up(bytes, PART_ALIGNMENT) * PART_ALIGNMENT;
+    return is_kept(plan, i) && bytes <= SMALL_PART_BYTES ? bytes : 0;
+}
+
+static int64_t arena_share(const split_plan *plan, int64_t i)
+{
+    return divide_up(bytes_in_arena(plan, i), PART_ALIGNMENT) * PART_ALIGNMENT;
+}
+
+/* For the parts from `first` on, as many as fit. */
+static tops_status renew_arena(const split_plan *plan, int64_t first, arena *shared,
+                               tops_error *err)
+{
+    processor *on = plan->x->on;
+    int64_t bytes = 0;
+    bool ends_within_word = false;
+    for (int64_t i = first; i < plan->count && bytes < ARENA_BYTES; i++) {
+        bytes += arena_share(plan, i);
+        ends_within_word |= bytes_in_arena(plan, i) % GPU_WORD_BYTES != 0;
+    }
+    slot_release(&shared->memory);
+    shared->used = 0;
+    TRY(tensor_new(on, TOPS_UINT8, SHAPE(bytes), &shared->memory, err));
+    if (on->id == TOPS_CPU || !ends_within_word)
+        return TOPS_OK;
+    return RUN(on, fill, .dst = shared->memory->data, .count = bytes, .element_bytes = 1);
 }
 
 static tops_status new_part(const split_plan *plan, int64_t i, arena *shared, tops_tensor **out,
@@ -77,14 +99,8 @@ static tops_status new_part(const split_plan *plan, int64_t i, arena *shared, to
     if (share == 0)
         return tensor_new(x->on, x->dtype, &shape, out, err);
 
-    if (!shared->memory || shared->used == shared->memory->count) {
-        int64_t bytes = 0;
-        for (int64_t next = i; next < plan->count && bytes < ARENA_BYTES; next++)
-            bytes += arena_share(plan, next);
-        slot_release(&shared->memory);
-        shared->used = 0;
-        TRY(tensor_new(x->on, TOPS_UINT8, SHAPE(bytes), &shared->memory, err));
-    }
+    if (!shared->memory || shared->used == shared->memory->count)
+        TRY(renew_arena(plan, i, shared, err));
     shared->used += share;
     return tensor_view(shared->memory, shared->used - share, x->dtype, &shape, out, err);
 }
