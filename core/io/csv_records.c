@@ -3,7 +3,7 @@
 #include "io/csv_cursor.h"
 #include "io/table.h"
 
-enum { BLOCK_BYTES = 1 << 16, MAX_RECORD_MIB = 256 };
+enum { BLOCK_BYTES = 1 << 16 };
 
 /* ---- The buffer ---- */
 
@@ -60,10 +60,10 @@ static tops_status fill_buffer(csv_records *r, int64_t bytes, tops_error *err)
 /* Doubles what is unread, so that trying a long record again and again takes linear time. */
 static tops_status read_more(csv_records *r, tops_error *err)
 {
-    int64_t unread = r->buffer.size - r->next.offset, limit = (int64_t)MAX_RECORD_MIB << 20;
-    EXPECT(unread <= limit, "the row is longer than the limit of %d MiB; is a quote left open?",
-           MAX_RECORD_MIB);
-    return fill_buffer(r, least(2 * unread, limit), err);
+    int64_t unread = r->buffer.size - r->next.offset;
+    EXPECT(unread <= MAX_LINE_BYTES,
+           "the row is longer than the limit of %d MiB; is a quote left open?", MAX_LINE_MIB);
+    return fill_buffer(r, least(2 * unread, MAX_LINE_BYTES), err);
 }
 
 tops_status csv_look_ahead(csv_records *r, int64_t bytes, tops_text *ahead, tops_error *err)

@@ -169,8 +169,11 @@ static tops_status write_table(csv_output *o, const host_table *table, bool has_
         TRY(put_text(o, table->columns[i].name, err));
         TRY(end_cell(o, i + 1 == table->count, err));
     }
+    TRY(check_line_bytes(o->text.size, "line", 1, err));
     for (int64_t row = 0; row < table->rows; row++) {
+        int64_t start = o->text.size;
         TRY(put_row(o, table, row, err));
+        TRY(check_line_bytes(o->text.size - start, "row", row, err));
         if (o->text.size >= BATCH_BYTES)
             TRY(flush(o, out, err));
     }

@@ -12,6 +12,10 @@ static tops_status check_columns(const host_table *table, tops_error *err)
         REQUIRE(c->name.size == 0 || !memchr(c->name.bytes, 0, c->name.size),
                 "the name %s has a zero byte", text_phrase(c->name).text);
         const tops_tensor *x = c->ragged ? c->ragged->values : c->tensor;
+        REQUIRE(!c->ragged || c->ragged->levels + x->shape.ndim - 1 <= MAX_LIST_DEPTH,
+                "the lists in the column %s would nest deeper than the limit of %d; save it as "
+                "safetensors",
+                text_phrase(c->name).text, MAX_LIST_DEPTH);
         for (int64_t i = 0; x && dtype_is_floating(x->dtype) && i < x->count; i++)
             REQUIRE(
                 !isinf(number_at(x->data, x->dtype, i).real),
@@ -94,6 +98,7 @@ static tops_status write_table(const host_table *table, writer *out, tops_error 
                            : put_nested(&line, c, 0, row, err));
         }
         TRY(put(&line, "}\n", err));
+        TRY(check_line_bytes(line.size - 1, "line", row + 1, err));
         TRY(writer_bytes(out, line.data, line.size, err));
     }
     return TOPS_OK;

@@ -26,6 +26,7 @@ static tops_status check_lines(const tops_strings *s, tops_error *err)
 {
     for (int64_t i = 0; i < s->count; i++) {
         tops_text line = strings_at(s, i);
+        TRY(check_line_bytes(line.size, "line", i + 1, err));
         for (int64_t at = 0; at < line.size; at++)
             REQUIRE(line.bytes[at] != '\n' && line.bytes[at] != '\r' && line.bytes[at] != '\0',
                     "string %" PRId64 ", %s, holds a line break or a zero byte, which a line "

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 16, MAX_LINE_MIB = 256 };
+enum { BLOCK_BYTES = 1 << 16 };
 /* The most to fetch between reports of progress: of bytes that lie ready, and of any others. */
 enum { READY_STEP_BYTES = 64 << 20, STEP_BYTES = 1 << 20 };
 static const int64_t default_max_unpacked = INT64_C(16) << 30;
@@ -66,7 +66,10 @@ static tops_status open_source(reader *in, const char *path, tops_error *err)
         in->source = (byte_source){regular_file_read, &in->descriptor};
         in->file_size = facts.st_size;
     } else {
-        TRY(unpacker_open(in->descriptor, &in->unpacker, err));
+        byte_source packed = path_is_standard(path)
+                                 ? (byte_source){stdio_read, stdin}
+                                 : (byte_source){descriptor_read, &in->descriptor};
+        TRY(unpacker_open(packed, &in->unpacker, err));
         in->source = unpacker_source(in->unpacker);
         in->is_compressed = unpacker_found_compression(in->unpacker);
     }
@@ -192,7 +195,7 @@ static tops_status buffer_line(reader *in, int64_t *size, tops_error *err)
 {
     for (*size = 0;;) {
         *size += (int64_t)strcspn(in->buffer.data + in->start + *size, "\r\n");
-        EXPECT(*size <= (int64_t)MAX_LINE_MIB << 20, "the line is longer than the limit of %d MiB",
+        EXPECT(*size <= MAX_LINE_BYTES, "the line is longer than the limit of %d MiB",
                MAX_LINE_MIB);
         if (*size + 2 <= buffered(in) || in->drained)
             return TOPS_OK;

@@ -2,6 +2,7 @@
 #include "io/store.h"
 #include "io/stored_ids.h"
 #include "ops/forest.h"
+#include "ops/tree_index.h"
 
 /* ---- Tensor ---- */
 
@@ -167,6 +168,8 @@ static tops_status load_forest(store_loader *loader, const json_t *node, void *o
 static tops_status save_tree_index(store_saver *saver, const void *value, json_t *node,
                                    tops_error *err)
 {
+    /* The vectors can be assigned to, and a load would refuse these. */
+    TRY(tree_index_check_finite(tops_tree_index_vectors(value), "vectors", err));
     TRY(store_put(saver, node, "info", tops_tree_index_info(value), err));
     return store_put(saver, node, "vectors", tops_tree_index_vectors(value), err);
 }

@@ -12,6 +12,23 @@ tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, 
     return *got < 0 ? fail_system("read", err) : TOPS_OK;
 }
 
+tops_status stdio_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err)
+{
+    FILE *file = self;
+    for (*got = 0; *got == 0 && !feof(file);) {
+        *got = (int64_t)fread(dst, 1, bytes, file);
+        if (!ferror(file))
+            continue;
+        clearerr(file);
+        if (errno != EINTR)
+            return fail_system("read", err);
+    }
+    /* A terminal has more to give after an end. */
+    if (*got == 0)
+        clearerr(file);
+    return TOPS_OK;
+}
+
 compression path_compression(const char *path)
 {
     static const char *const extensions[] = {
@@ -47,6 +64,14 @@ phrase path_phrase(const char *path)
         (void)snprintf(said.text, sizeof said.text, "%s%s", end.size < whole.size ? "..." : "",
                        end.bytes);
     return said;
+}
+
+tops_status check_line_bytes(int64_t bytes, const char *what, int64_t position, tops_error *err)
+{
+    REQUIRE(bytes <= MAX_LINE_BYTES,
+            "%s %" PRId64 " would be longer than the limit of %d MiB; save it as safetensors", what,
+            position, MAX_LINE_MIB);
+    return TOPS_OK;
 }
 
 tops_status fail_system(const char *action, tops_error *err)

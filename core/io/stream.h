@@ -6,6 +6,9 @@
 
 struct archive;
 
+/* Of a line of text or a row of csv. A save refuses what a load would. */
+enum { MAX_LINE_MIB = 256, MAX_LINE_BYTES = MAX_LINE_MIB << 20 };
+
 /* Gives from 1 to `bytes` bytes, or none at the end. */
 typedef struct {
     tops_status (*read)(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
@@ -21,7 +24,10 @@ typedef struct {
 /* The `read` of a source whose `self` points to a file descriptor. */
 tops_status descriptor_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
 
-/* The same, but faster, for the descriptor of a regular file. */
+/* The same for a FILE, which may hold what the program has read ahead. */
+tops_status stdio_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
+
+/* Like descriptor_read, but faster, for the descriptor of a regular file. */
 tops_status regular_file_read(void *self, char *dst, int64_t bytes, int64_t *got, tops_error *err);
 
 typedef enum {
@@ -39,6 +45,9 @@ bool path_is_standard(const char *path);
 
 /* The path as messages give it: bare, unless it needs escapes or is very long. */
 phrase path_phrase(const char *path);
+
+/* Refuses to save a line, called such as "row" 3, of more bytes than a load would take. */
+tops_status check_line_bytes(int64_t bytes, const char *what, int64_t position, tops_error *err);
 
 /* Fail with "cannot <action>: " and the reason that errno or libarchive gives. */
 tops_status fail_system(const char *action, tops_error *err);

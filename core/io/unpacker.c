@@ -10,7 +10,7 @@ enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW_BITS = MAX_WBITS + 16 };
 
 struct unpacker {
     object header;
-    int descriptor;
+    byte_source source;
     z_stream input; /* the unread part of `packed`, whether or not that is gzip */
     bool is_gzip, inside_member, drained;
     struct archive *archive;
@@ -34,8 +34,8 @@ static tops_status refill(unpacker *u, unsigned wanted, tops_error *err)
     if (input->avail_in == 0)
         input->next_in = u->packed;
     for (int64_t got = 1; got > 0 && input->avail_in < wanted; input->avail_in += got)
-        TRY(descriptor_read(&u->descriptor, (char *)u->packed + input->avail_in,
-                            BLOCK_BYTES - input->avail_in, &got, err));
+        TRY(u->source.read(u->source.self, (char *)u->packed + input->avail_in,
+                           BLOCK_BYTES - input->avail_in, &got, err));
     return TOPS_OK;
 }
 
@@ -102,12 +102,12 @@ static tops_status check(const unpacker *u, int64_t result, tops_error *err)
     return result < 0 ? fail_archive(u->archive, action, TOPS_BAD_FILE, err) : TOPS_OK;
 }
 
-tops_status unpacker_open(int descriptor, unpacker **out, tops_error *err)
+tops_status unpacker_open(byte_source source, unpacker **out, tops_error *err)
 {
     static const char gzip_signature[] = {0x1F, (char)0x8B, Z_DEFLATED};
     OWNED unpacker *u = NULL;
     TRY(object_new(sizeof *u, unpacker_clear, &u, err));
-    u->descriptor = descriptor;
+    u->source = source;
     u->archive = archive_read_new();
     if (!u->archive || inflateInit2(&u->input, GZIP_WINDOW_BITS) != Z_OK)
         return fail_system("unpack", err);

@@ -1,4 +1,4 @@
-/* Reads a file descriptor, unpacking what it holds if that is compressed. Damage that a checksum
+/* Reads a source, unpacking what it holds if that is compressed. Damage that a checksum
  * can show is an error by the time that the last byte has been read. */
 #ifndef TOPS_IO_UNPACKER_H
 #define TOPS_IO_UNPACKER_H
@@ -7,8 +7,8 @@
 
 typedef struct unpacker unpacker;
 
-/* Borrows the descriptor, and tells the compression by the first bytes. */
-tops_status unpacker_open(int descriptor, unpacker **out, tops_error *err);
+/* Borrows the source, and tells the compression by the first bytes. */
+tops_status unpacker_open(byte_source source, unpacker **out, tops_error *err);
 
 bool unpacker_found_compression(const unpacker *u);
 

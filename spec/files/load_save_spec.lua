@@ -164,6 +164,31 @@ describe("load and save", function()
     )
   end)
 
+  it("read standard input from where io.read left off", function()
+    local code = lua("io.read() local s = T.load('-', { format = 'lines' }) print(#s, s[0])")
+    assert.equal("4999\t2\n", shell("seq 5000 | " .. code))
+    local file = support.write_file(path("in"), "a\nb\nc\n")
+    assert.equal("2\tb\n", shell(code .. " <" .. quote(file)))
+  end)
+
+  it("save no line that is too long to load #slow", function()
+    local half = ("a"):rep(2 ^ 27)
+    local longest = T.strings({ half .. half })
+    T.save(path("long.lines"), longest)
+    assert.is_true(T.equal(longest, T.load(path("long.lines"))))
+    for name, value in pairs({
+      ["long.lines"] = T.strings({ half .. half .. "a" }),
+      ["long.csv"] = { text = longest },
+      ["long.jsonl"] = { text = longest },
+    }) do
+      support.write_file(path(name), "old")
+      assert.refuses(function()
+        T.save(path(name), value)
+      end, "256 MiB", "safetensors")
+      assert.equal("old", support.read_file(path(name)))
+    end
+  end)
+
   it("join what else goes to a file, when they are given its descriptor by name", function()
     local log = quote(path("log"))
     shell("ln -s /dev/stdout " .. quote(path("link")))

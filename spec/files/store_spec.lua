@@ -120,6 +120,14 @@ describe("the store", function()
       end
     end)
 
+    it("refuses a TreeIndex whose vectors have been given a NaN, as a load would", function()
+      local index = T.tdm.build(tensor({ { 1 }, { 2 } }, "float32"))
+      index.vectors[1] = 0 / 0
+      assert.refuses(function()
+        T.save(path("index.safetensors"), index)
+      end, "vectors", "NaN")
+    end)
+
     it("keeps a table whose values are on several devices", function()
       local value = { { tensor({ 1, 2 }), T.tensor({ 3 }) }, words = T.strings({ "a" }) }
       local loaded = copied(value, device)
