@@ -148,8 +148,7 @@ INLINE bool scan_bare_number(const csv_records *r, const field_plan *plan, int64
             return false;
     } else if (plan->route == AS_FLOAT64) {
         double value;
-        if (scan_real(&at, c->end, plan->point, &value) != NUMBER_OK ||
-            fabs(value) >= (double)LONGEST_EXACT)
+        if (scan_real(&at, c->end, plan->point, &value) != NUMBER_OK || may_be_long(value))
             return false;
         ((double *)plan->elements)[row] = value;
     } else {

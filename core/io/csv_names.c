@@ -18,13 +18,15 @@ static tops_status peek_row(csv_records *r, tops_error *err)
 
 /* ---- Header or data ---- */
 
-typedef enum { NOTHING, WORDS, BARE_NUMBER, QUOTED_NUMBER } cell_kind;
+typedef enum { NOTHING, MARKED_MISSING, WORDS, BARE_NUMBER, QUOTED_NUMBER } cell_kind;
 
 static cell_kind kind_of(const csv_cell *cell)
 {
     cell_look look = cell_look_of(cell->text);
-    if (look == CELL_MISSING || look == CELL_WORDS)
-        return look == CELL_WORDS ? WORDS : NOTHING;
+    if (look == CELL_WORDS)
+        return WORDS;
+    if (look == CELL_MISSING)
+        return cell->quoted || cell_trimmed(cell->text).size == 0 ? NOTHING : MARKED_MISSING;
     return cell->quoted ? QUOTED_NUMBER : BARE_NUMBER;
 }
 
@@ -51,31 +53,37 @@ static tops_status is_like_next_row(csv_records *r, bool *is_alike, tops_error *
     for (int64_t i = 0; i < r->count; i++)
         TRY(COLUMN_PUSH(&kinds, char, (char)kind_of(&r->cells[i])));
     TRY(peek_row(r, err));
+    bool shares_number = false;
     *is_alike = r->count > 0;
     for (int64_t i = 0; i < least(r->count, kinds.size); i++) {
         cell_kind above = (cell_kind)kinds.data[i], below = kind_of(&r->cells[i]);
-        *is_alike &= above == below || above == NOTHING || below == NOTHING;
+        *is_alike &= above == below || above <= MARKED_MISSING || below <= MARKED_MISSING;
+        shares_number |= above >= BARE_NUMBER || (above == MARKED_MISSING && below >= BARE_NUMBER);
     }
+    *is_alike &= shares_number;
     return TOPS_OK;
 }
 
 /* Taking a row of data for the header would lose it. */
 static tops_status check_is_header(csv_records *r, tops_error *err)
 {
-    bool has_numbers = false, has_words = false, is_like_data = true;
+    bool has_numbers = false, has_words = false, has_marks = false, is_like_data = true;
     for (int64_t i = 0; i < r->count; i++) {
         cell_kind kind = kind_of(&r->cells[i]);
         has_words |= kind == WORDS;
+        has_marks |= kind == MARKED_MISSING;
         has_numbers |= kind >= BARE_NUMBER;
     }
-    if (!has_numbers || (has_words && counts_up(r)))
+    if (!(has_numbers || has_marks) || (has_words && counts_up(r)))
         return TOPS_OK;
-    if (has_words)
+    if (has_words || !has_numbers)
         TRY(is_like_next_row(r, &is_like_data, err));
     EXPECT(!is_like_data,
            "expected a header of names, found %s; pass header = false or the names if the file has "
            "no header, or header = true if this is it",
-           has_words ? "numbers where the next row has them" : "only numbers");
+           !has_numbers ? "a missing value where the next row has a number"
+           : has_words  ? "numbers where the next row has them"
+                        : "only numbers");
     return TOPS_OK;
 }
 

@@ -133,16 +133,35 @@ static inline tops_status take_id(const entry_layout *layout, int axis, cursor *
     return TOPS_OK;
 }
 
+/* An edge list does not say that its values are floats, so an integer among them must not round. */
+static inline tops_status refuse_long_integer(cursor c, tops_error *err)
+{
+    cursor next = c;
+    int64_t integer;
+    number_outcome outcome = take_integer(&next, &integer);
+    EXPECT(outcome == NUMBER_MALFORMED || (outcome == NUMBER_OK && !is_long(integer)),
+           "the values have fractions, but also %s, which is too long for float64; to keep every "
+           "digit, load the file as csv, with dtypes",
+           found_at(c).text);
+    return TOPS_OK;
+}
+
 /* If an edge list's value is of a later kind than the layout's, the failure sets `*needed`. */
 static inline tops_status take_value(const entry_layout *layout, cursor *c, void *value,
                                      value_kind *needed, tops_error *err)
 {
     number_outcome outcome;
     if (layout->value != INTEGER_VALUE) {
+        cursor start = *c;
         outcome = take_real(c, value);
+        if (layout->is_edge_list && outcome == NUMBER_OK && may_be_long(*(double *)value))
+            TRY(refuse_long_integer(start, err));
     } else if (layout->is_edge_list) {
         outcome = take_integer(c, value);
         *needed = outcome == NUMBER_MALFORMED ? REAL_VALUE : *needed;
+        EXPECT(outcome != NUMBER_MALFORMED,
+               "expected an integer value, as an earlier one is too long for float64, found %s",
+               found_at(*c).text);
     } else {
         outcome = take_whole(c, value);
     }

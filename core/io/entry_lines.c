@@ -224,8 +224,11 @@ static bool widen_values(parser *p, value_kind kind)
 {
     if (kind <= p->layout.value || (p->layout.value == NO_VALUE && p->count > 0))
         return false;
-    p->layout.value = kind;
     char *values = p->vectors[VALUES].data;
+    for (int64_t i = 0; i < p->count; i++)
+        if (is_long(((const int64_t *)values)[i]))
+            return false;
+    p->layout.value = kind;
     for (int64_t i = 0; i < p->count; i++) {
         double real = (double)((const int64_t *)values)[i];
         memcpy(values + i * sizeof real, &real, sizeof real);

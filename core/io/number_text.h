@@ -4,7 +4,22 @@
 
 #include "text/text.h"
 
+#include <math.h>
+
 typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_OUT_OF_RANGE } number_outcome;
+
+/* Up to here, a double holds every integer. */
+#define LONGEST_EXACT (INT64_C(1) << 53)
+
+static inline bool is_long(int64_t integer)
+{
+    return integer > LONGEST_EXACT || integer < -LONGEST_EXACT;
+}
+
+static inline bool may_be_long(double real)
+{
+    return fabs(real) >= (double)LONGEST_EXACT;
+}
 
 /* These read the number that starts at `*at`, move `*at` past it, and never look at `end` or
  * beyond. They skip no spaces. Only NUMBER_OK sets the value. */

@@ -34,7 +34,7 @@ INLINE const char *after_plain_value(value_kind kind, const char *at, const char
     if (scan_real(&at, end, '.', value) != NUMBER_OK)
         return NULL;
     if (kind == REAL_VALUE)
-        return at;
+        return may_be_long(*(double *)value) ? NULL : at;
     if (*at != ' ')
         return NULL;
     at = after_blanks(at);

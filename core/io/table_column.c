@@ -88,11 +88,6 @@ tops_status table_column_start_numbers(table_column *c, tops_dtype dtype, tops_e
     return TOPS_OK;
 }
 
-static bool is_long(int64_t integer)
-{
-    return integer > LONGEST_EXACT || integer < -LONGEST_EXACT;
-}
-
 static tops_status turn_to_floats(table_column *c, tops_error *err)
 {
     for (int64_t at = 0; at < c->numbers.size; at += sizeof(int64_t)) {
@@ -112,7 +107,7 @@ static bool store_element(void *element, tops_dtype dtype, tops_scalar value)
     number_store(element, dtype, 0, value);
     return dtype_is_floating(dtype)
                ? isinf(scalar_real(value)) || !isinf(number_at(element, dtype, 0).real)
-               : dtype_holds(dtype, value) && fabs(value.real) < (double)LONGEST_EXACT;
+               : dtype_holds(dtype, value) && !may_be_long(value.real);
 }
 
 static tops_status store_checked(table_column *c, tops_scalar value, tops_error *err)
@@ -170,8 +165,8 @@ bool table_column_convert(const table_column *c, tops_text text, char point, voi
                store_element(element, c->dtype, integer_scalar(integer));
     if (parse_real(text, point, &real) != NUMBER_OK)
         return false;
-    bool may_be_long_id = !c->asked && fabs(real) >= (double)LONGEST_EXACT &&
-                          parse_integer(text, &integer) != NUMBER_MALFORMED;
+    bool may_be_long_id =
+        !c->asked && may_be_long(real) && parse_integer(text, &integer) != NUMBER_MALFORMED;
     return !may_be_long_id && store_element(element, c->dtype, real_scalar(real));
 }
 

@@ -7,9 +7,6 @@
 
 enum { MAX_LIST_DEPTH = 8 };
 
-/* Up to here, a double holds every integer. */
-#define LONGEST_EXACT (INT64_C(1) << 53)
-
 /* A blank column has had only missing values. It keeps them as text, in case it turns out to be. */
 typedef enum { HOLDS_BLANKS, HOLDS_NUMBERS, HOLDS_TEXT } column_content;
 

@@ -72,6 +72,12 @@ describe("csv as people save it", function()
       { header = false },
       { "column3", "float64", { 5.1, 4.9 } },
     },
+    ["no header, and a missing value for its only number"] = {
+      "alice,NA\nbob,3\n",
+      { ":1:", "a missing value", "header = false" },
+      { header = false },
+      { "column2", "float64", { "NaN", 3 } },
+    },
     ["numbers among the names"] = {
       "gene,6,24\nabc,1,2\n",
       { ":1:", "header = true" },
@@ -171,6 +177,11 @@ describe("csv as people save it", function()
     assert.same({ "2021", "int64", { 9 } }, load("land,2019,2020,2021\nPeru,7,5,9\n")[4])
     assert.same({ "0", "int64", { 5 } }, load("index,0\n1,5\n")[2])
     assert.same({ "24", "int64", { 5 } }, load('"gene","24"\n"abc",5\n')[2])
+  end)
+
+  it("takes NA for a name, where quotes or another name show the header", function()
+    assert.same({ "NA", "int64", { 3 } }, load("region,EU,NA\nx,2,3\n")[3])
+    assert.same({ "NA", "int64", { 3 } }, load('"region","NA"\n"x",3\n')[2])
   end)
 
   it("reads the row names of R's write.table, which have no cell in the header", function()

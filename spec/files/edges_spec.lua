@@ -22,6 +22,8 @@ describe("edges", function()
       assert.same_bits(tensor({ -2, 9007199254740993LL }, "int64"), whole)
       local mixed = file.load("0 1 -2\n1 0 0.5\n", device).values
       assert.same_bits(tensor({ -2, 0.5 }), mixed)
+      local large = file.load("0 1 9007199254740992\n1 0 1e20\n0 0 9007199254740992", device).values
+      assert.same_bits(tensor({ 2 ^ 53, 1e20, 2 ^ 53 }), large)
       assert.same({ device, device }, { whole.device, mixed.device })
     end)
 
@@ -103,6 +105,12 @@ describe("edges", function()
     ["a fraction of an id"] = { "0.5 1\n", 1, "a row id", '"0.5"' },
     ["a vast id"] = { "9223372036854775808 1\n", 1, "a row id", "9223372036854775808" },
     ["a vast integer"] = { "0 1 9223372036854775808\n", 1, "out of range for int64" },
+    ["a long integer before a fraction"] = { "0 1 9007199254740993\n0 1 0.5\n", 2, "too long" },
+    ["a long integer after a fraction"] = {
+      "0 1 0.5\n" .. ("0 1 -9007199254740993\n"):rep(200),
+      2,
+      "-9007199254740993",
+    },
     ["a missing value"] = { "0 1 2\n1 2\n", 2, "value", "the end of the line" },
     ["a late value"] = { "0 1\n1 2 3\n", 2, "the first edge has no value" },
     ["a fourth column"] = { "0 1 2 3\n", 1, "csv" },
