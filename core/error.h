@@ -18,6 +18,10 @@
             return FAIL(TOPS_BAD_ARGUMENT, __VA_ARGS__);                                           \
     } while (0)
 
+/* The same, unless the value is a constant of an enum that runs from 0 to `last`. */
+#define REQUIRE_KNOWN(value, last, noun)                                                           \
+    REQUIRE((unsigned)(value) <= (last), "there is no " noun " numbered %d", (int)(value))
+
 /* Returns from the calling function if the call fails. */
 #define TRY(...)                                                                                   \
     do {                                                                                           \

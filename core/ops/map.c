@@ -146,6 +146,15 @@ static tops_operand as_truth(tops_operand operand)
         .tensor = operand.tensor, .number = integer_scalar(truth), .is_boolean = true};
 }
 
+/* In float64 the largest integers round up to 2^63. They are below it as they are below infinity.
+ */
+static void keep_beyond_int64(tops_operand *number, const tops_operand *other)
+{
+    if (!number->tensor && number->number.kind == TOPS_SCALAR_REAL &&
+        number->number.real == 0x1p63 && other->tensor && other->tensor->dtype == TOPS_INT64)
+        number->number.real = INFINITY;
+}
+
 /* A bound beyond the range of an integer dtype, on the side (-1 or 1) that it guards, is none. */
 static tops_operand within_range(tops_operand bound, int side, tops_dtype dtype)
 {
@@ -241,6 +250,8 @@ tops_status tops_tensor_map(tops_op op, const tops_operand *operands, tops_tenso
     bool is_logical = op == TOPS_LOGICAL_AND || op == TOPS_LOGICAL_OR;
     for (int i = 0; i < arity; i++)
         given[i] = is_logical || (op == TOPS_WHERE && i == 0) ? as_truth(operands[i]) : operands[i];
+    for (int i = 0; i < 2 && is_comparison(op); i++)
+        keep_beyond_int64(&given[i], &given[1 - i]);
     TRY(map_dtype(op, given, arity, &plan.dtype, err));
     int first = op == TOPS_WHERE;
     plan.a = given[first];

@@ -7,6 +7,11 @@
 
 enum { MOST_OPERANDS = 3 };
 
+static inline bool is_comparison(tops_op op)
+{
+    return op >= TOPS_EQ && op <= TOPS_GE;
+}
+
 /* Checks the op, and gives how many operands it takes. */
 tops_status map_arity(tops_op op, int *arity, tops_error *err);
 

@@ -1,11 +1,6 @@
 /* The dtype in which an elementwise op works. */
 #include "ops/map.h"
 
-static bool is_comparison(tops_op op)
-{
-    return op >= TOPS_EQ && op <= TOPS_GE;
-}
-
 static bool has_own_dtype(const tops_operand *operand)
 {
     return operand->tensor && !operand->adopts;
@@ -35,8 +30,17 @@ static tops_status has_fraction(const tops_operand *operand, bool *found, tops_e
     return TOPS_OK;
 }
 
+/* An infinite bound that nothing reaches must not turn integers into floats, which would round. */
+static bool is_open_bound(tops_op op, const tops_operand *operand, int place)
+{
+    bool is_low = place == 1 && (op == TOPS_MAXIMUM || op == TOPS_CLIP);
+    bool is_high = op == TOPS_MINIMUM ? place == 1 : op == TOPS_CLIP && place == 2;
+    return (is_low || is_high) && !operand->tensor &&
+           scalar_real(operand->number) == (is_low ? -INFINITY : INFINITY);
+}
+
 /* Widens `dtype` as far as the kind of the operand's numbers demands. */
-static tops_status make_room(tops_op op, const tops_operand *operand, tops_dtype *dtype,
+static tops_status make_room(tops_op op, const tops_operand *operand, int place, tops_dtype *dtype,
                              tops_error *err)
 {
     tops_dtype natural = natural_dtype(operand);
@@ -46,7 +50,7 @@ static tops_status make_room(tops_op op, const tops_operand *operand, tops_dtype
         return TOPS_OK;
     bool is_fraction;
     TRY(has_fraction(operand, &is_fraction, err));
-    if (is_fraction)
+    if (is_fraction && !is_open_bound(op, operand, place))
         *dtype = TOPS_FLOAT64;
     else if (!is_comparison(op))
         *dtype = *dtype == TOPS_BOOL ? TOPS_INT64 : *dtype;
@@ -68,7 +72,7 @@ static tops_status promote(tops_op op, const tops_operand *operands, int count, 
     }
     for (int i = 0; i < count && any_has_own; i++) {
         if (!has_own_dtype(&operands[i]))
-            TRY(make_room(op, &operands[i], dtype, err));
+            TRY(make_room(op, &operands[i], i, dtype, err));
     }
     return TOPS_OK;
 }
@@ -100,7 +104,7 @@ tops_status map_dtype(tops_op op, const tops_operand *operands, int arity, tops_
 
 tops_status map_arity(tops_op op, int *arity, tops_error *err)
 {
-    REQUIRE((unsigned)op <= TOPS_WHERE, "%d is not an op", (int)op);
+    REQUIRE_KNOWN(op, TOPS_WHERE, "op");
     *arity = op < TOPS_ADD ? 1 : op < TOPS_CLIP ? 2 : 3;
     return TOPS_OK;
 }

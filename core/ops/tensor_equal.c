@@ -36,6 +36,20 @@ static tops_dtype exact_dtype(const tops_tensor *a, const tops_tensor *b)
     return is_mixed ? dtype_promote(dtype, TOPS_FLOAT64) : dtype;
 }
 
+/* Even float64 rounds a long integer, so it is the floats that are converted. */
+static tops_status equal_as_integers(const tops_tensor *integers, const tops_tensor *floats,
+                                     bool *equal, tops_error *err)
+{
+    OWNED tops_tensor *agrees = NULL;
+    int64_t lost;
+    TRY(elements_convert_checked(floats, TOPS_INT64, &lost, &agrees, err));
+    *equal = lost == NONE;
+    if (!*equal)
+        return TOPS_OK;
+    TRY(update(&agrees, TOPS_EQ, (tops_operand){.tensor = integers}, err));
+    return all_agree(&agrees, integers, floats, false, equal, err);
+}
+
 tops_status tops_tensor_equal(const tops_tensor *a, const tops_tensor *b, bool equal_nan,
                               bool *equal, tops_error *err)
 {
@@ -44,6 +58,10 @@ tops_status tops_tensor_equal(const tops_tensor *a, const tops_tensor *b, bool e
         *equal = false;
         return TOPS_OK;
     }
+    if (a->dtype == TOPS_INT64 && dtype_is_floating(b->dtype))
+        return equal_as_integers(a, b, equal, err);
+    if (b->dtype == TOPS_INT64 && dtype_is_floating(a->dtype))
+        return equal_as_integers(b, a, equal, err);
     OWNED tops_tensor *agrees = NULL;
     TRY(elements_as(a, exact_dtype(a, b), &agrees, err));
     TRY(update(&agrees, TOPS_EQ, (tops_operand){.tensor = b}, err));

@@ -162,6 +162,27 @@ describe("elementwise ops", function()
       assert.same_bits(x, x:clip(nil, 300))
     end)
 
+    it("keep long integers whole under an infinite bound that nothing reaches", function()
+      local long = 9007199254740993LL
+      local x = tensor({ -3, long }, "int64")
+      assert.same_bits(tensor({ 0, long }, "int64"), x:clip(0, math.huge))
+      assert.same_bits(x, x:clip(-math.huge, math.huge))
+      assert.same_bits(x, x:minimum(math.huge))
+      assert.same_bits(x, x:maximum(-math.huge))
+      check({ math.huge, math.huge }, x:maximum(math.huge))
+      local r = T.ragged.from_lengths(x, { 1, 1 })
+      assert.same_bits(
+        tensor({ 5, long }, "int64"),
+        r:clip(tensor({ 5, 6 }, "int64"), 1 / 0).values
+      )
+    end)
+
+    it("find the largest integer below 2^63", function()
+      local x = tensor({ 9223372036854775807LL }, "int64")
+      check({ true }, x:lt(2 ^ 63))
+      check({ false }, x:eq(2 ^ 63))
+    end)
+
     it("work on complex numbers", function()
       for dtype, real in pairs({ complex64 = "float32", complex128 = "float64" }) do
         local z = tensor({ complex(3, -4) }, dtype)
