@@ -56,6 +56,13 @@ tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape,
     return GIVE(out, x);
 }
 
+tops_status tensor_define_gaps(tops_tensor *bytes, tops_error *err)
+{
+    if (bytes->on->id == TOPS_CPU)
+        return TOPS_OK;
+    return RUN(bytes->on, fill, .dst = bytes->data, .count = bytes->count, .element_bytes = 1);
+}
+
 tops_status tensor_view(const tops_tensor *x, int64_t byte_offset, tops_dtype dtype,
                         const tops_shape *shape, tops_tensor **out, tops_error *err)
 {

@@ -28,6 +28,9 @@ tops_status tensor_check_room(const processor *on, int64_t count, int64_t item_b
 tops_status tensor_new(processor *on, tops_dtype dtype, const tops_shape *shape, tops_tensor **out,
                        tops_error *err);
 
+/* For new bytes that are to be cut into views with gaps between them: see GPU_WORD_BYTES. */
+tops_status tensor_define_gaps(tops_tensor *bytes, tops_error *err);
+
 /* A view of x's memory from `byte_offset`, which the caller has checked to hold the shape. */
 tops_status tensor_view(const tops_tensor *x, int64_t byte_offset, tops_dtype dtype,
                         const tops_shape *shape, tops_tensor **out, tops_error *err);

@@ -74,7 +74,6 @@ static int64_t arena_share(const split_plan *plan, int64_t i)
 static tops_status renew_arena(const split_plan *plan, int64_t first, arena *shared,
                                tops_error *err)
 {
-    processor *on = plan->x->on;
     int64_t bytes = 0;
     bool ends_within_word = false;
     for (int64_t i = first; i < plan->count && bytes < ARENA_BYTES; i++) {
@@ -83,10 +82,8 @@ static tops_status renew_arena(const split_plan *plan, int64_t first, arena *sha
     }
     slot_release(&shared->memory);
     shared->used = 0;
-    TRY(tensor_new(on, TOPS_UINT8, SHAPE(bytes), &shared->memory, err));
-    if (on->id == TOPS_CPU || !ends_within_word)
-        return TOPS_OK;
-    return RUN(on, fill, .dst = shared->memory->data, .count = bytes, .element_bytes = 1);
+    TRY(tensor_new(plan->x->on, TOPS_UINT8, SHAPE(bytes), &shared->memory, err));
+    return ends_within_word ? tensor_define_gaps(shared->memory, err) : TOPS_OK;
 }
 
 static tops_status new_part(const split_plan *plan, int64_t i, arena *shared, tops_tensor **out,
