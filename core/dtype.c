@@ -88,6 +88,7 @@ tops_dtype dtype_for_ids(int64_t largest)
 tops_status dtype_for_index(tops_index_dtype asked, int64_t largest, tops_dtype *dtype,
                             tops_error *err)
 {
+    REQUIRE_KNOWN(asked, TOPS_INDEX_INT64, "index dtype");
     *dtype = asked == TOPS_INDEX_INT64 ? TOPS_INT64 : dtype_for_ids(largest);
     REQUIRE(asked != TOPS_INDEX_INT32 || *dtype == TOPS_INT32,
             "index_dtype int32 cannot hold %" PRId64 "; use int64", largest);

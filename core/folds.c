@@ -119,7 +119,7 @@ static tops_status run_gathered(const tops_tensor *x, reduce_segments_job job, f
 static tops_status fold(const tops_tensor *x, fold_layout layout, const tops_shape *shape,
                         tops_reduction op, fold_options options, tops_tensor **out, tops_error *err)
 {
-    REQUIRE((unsigned)op <= TOPS_ALL, "there is no reduction numbered %d", op);
+    REQUIRE_KNOWN(op, TOPS_ALL, "reduction");
     OWNED tops_tensor *read = NULL, *folded = NULL;
     TRY(elements_as(x, dtype_read(x->dtype, op), &read, err));
     if (op != TOPS_SUM && op != TOPS_MEAN)
@@ -178,7 +178,7 @@ tops_status fold_axes(const tops_tensor *x, int from, int to, tops_reduction op,
 static tops_status scan(const tops_tensor *x, fold_layout layout, tops_scan op, tops_tensor **out,
                         tops_error *err)
 {
-    REQUIRE((unsigned)op <= TOPS_SOFTMAX, "there is no scan numbered %d", op);
+    REQUIRE_KNOWN(op, TOPS_SOFTMAX, "scan");
     if (op == TOPS_SOFTMAX)
         TRY(refuse_complex(x, err));
     OWNED tops_tensor *read = NULL, *scanned = NULL;

@@ -19,7 +19,7 @@ static tops_status start_header(const tops_shape *shape, tops_dtype dtype,
                                 tops_error *err)
 {
     tops_mtx_symmetry symmetry = options->symmetry;
-    REQUIRE((unsigned)symmetry <= TOPS_MTX_HERMITIAN, "%d is no symmetry", (int)symmetry);
+    REQUIRE_KNOWN(symmetry, TOPS_MTX_HERMITIAN, "symmetry");
     REQUIRE(shape->ndim == 2, "mtx holds a matrix, with 2 axes, but the shape is %s%s",
             shape_phrase(shape).text,
             shape->ndim == 1 ? "; save a vector as the column x:unsqueeze(1)" : "");

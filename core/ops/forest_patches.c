@@ -16,6 +16,7 @@ tops_status patches_check_features(const tops_forest *f, const tops_tensor *x, c
                                    tops_error *err)
 {
     REQUIRE(options->depth >= 1, "depth must be at least 1, got %" PRId64, options->depth);
+    REQUIRE_KNOWN(options->weights, TOPS_WEIGHTS_TBCNN, "kind of weights");
     TRY(patches_check_real(f, x, name, err));
     REQUIRE(x->shape.ndim == 2 + has_planes && x->shape.sizes[0] == f->parents->count &&
                 (!has_planes || x->shape.sizes[2] == PLANES),

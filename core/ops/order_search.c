@@ -21,6 +21,7 @@ static tops_status check_operands(const tops_tensor *x, const tops_tensor *value
 tops_status tops_tensor_searchsorted(const tops_tensor *sorted, const tops_tensor *wanted,
                                      tops_side side, tops_tensor **out, tops_error *err)
 {
+    REQUIRE_KNOWN(side, TOPS_SIDE_LEFT, "side");
     TRY(tensor_check_ndim(sorted, "the sorted tensor", 1, err));
     TRY(check_operands(sorted, wanted, err));
     OWNED tops_tensor *places = NULL;

@@ -84,6 +84,9 @@ static tops_status check_padded(const padding *plan, const tops_tensor *padded, 
 tops_status padding_plan(const tops_ragged *r, const tops_pad_options *options,
                          const tops_tensor *padded, padding **out, tops_error *err)
 {
+    REQUIRE_KNOWN(options->side, TOPS_SIDE_LEFT, "side");
+    REQUIRE_KNOWN(options->layout, TOPS_LAYOUT_TIME, "layout");
+    REQUIRE_KNOWN(options->keep, TOPS_KEEP_LAST, "end to keep");
     OWNED padding *plan = NULL;
     TRY(object_new(sizeof *plan, padding_clear, &plan, err));
     plan->options = options;

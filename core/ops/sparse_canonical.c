@@ -206,6 +206,7 @@ static tops_status place_runs(tops_sparse *s, const keyed_entries *entries,
 tops_status sparse_canonicalize(tops_sparse *s, const id_array *ids, const tops_tensor *values,
                                 const tops_sparse_options *options, tops_error *err)
 {
+    REQUIRE_KNOWN(options->duplicates, TOPS_DUPLICATES_ERROR, "rule for duplicates");
     bool compares =
         options->duplicates == TOPS_DUPLICATES_MIN || options->duplicates == TOPS_DUPLICATES_MAX;
     REQUIRE(!compares || !dtype_is_complex(values->dtype),

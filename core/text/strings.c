@@ -88,6 +88,7 @@ tops_status tops_strings_get(const tops_strings *s, int64_t position, tops_text 
 tops_status tops_strings_lengths(const tops_strings *s, tops_text_unit unit, tops_tensor **out,
                                  tops_error *err)
 {
+    REQUIRE_KNOWN(unit, TOPS_UNIT_BYTES, "unit");
     TRY(tensor_new(processor_cpu(), TOPS_INT64, SHAPE(s->count), out, err));
     int64_t *lengths = (int64_t *)(*out)->data;
     for (int64_t i = 0; i < s->count; i++) {
