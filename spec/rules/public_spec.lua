@@ -77,17 +77,31 @@ local function lua_names()
   return lines
 end
 
--- A line a declaration, but a line a constant of an enum, to which more can be added.
+-- A line a declaration, but a line a constant of an enum or a field of a struct, which can grow.
 local function c_declarations()
   local text, lines = ffi.string(native.C.tops_ffi_declarations()):gsub("%s+", " "), {}
+  local function add(format, ...)
+    lines[#lines + 1] = format:format(...)
+  end
   for _, piece in ipairs(types.split(text, ";")) do
     local declaration = piece:match("^ ?(.*)")
-    local constants, name = declaration:match("enum (%b{}) ?([%w_]*)$")
-    for constant in (constants or ""):gmatch("TOPS_[%w_]+") do
-      local value = tonumber(native.C[constant])
-      lines[#lines + 1] = ("enum %s: %s = %d"):format(name == "" and "-" or name, constant, value)
+    local tag, body, alias = declaration:match("([%w_]*) { (.*) } ?([%w_]*)$")
+    if declaration:find("enum {") then
+      for constant in body:gmatch("TOPS_[%w_]+") do
+        add(
+          "enum %s: %s = %d",
+          alias == "" and "-" or alias,
+          constant,
+          tonumber(native.C[constant])
+        )
+      end
+    elseif body then
+      for place, field in ipairs(types.split(body:sub(1, -2), ";")) do
+        add("struct %s: %02d %s", alias == "" and tag or alias, place, field:match("^ ?(.*)"))
+      end
+    elseif declaration ~= "" then
+      add("%s", declaration)
     end
-    lines[#lines + 1] = not constants and declaration ~= "" and declaration or nil
   end
   return lines
 end

@@ -71,7 +71,6 @@ local FLAGS = {
     job.pick[#job.pick + 1] = value
   end,
 }
-FLAGS["--format"] = FLAGS["--from"]
 
 ---Flags may come anywhere before "--", as `--flag value` or `--flag=value`.
 ---@param arguments string[]
