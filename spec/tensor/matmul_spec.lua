@@ -70,7 +70,7 @@ describe("matmul", function()
       assert.same({ 0, 2, 4 }, zeros({ 0, 2, 3 }):matmul(zeros({ 3, 4 })).shape)
     end)
 
-    it("adds 16-bit floats in float32, and keeps all the bits of float32", function()
+    it("adds 16-bit floats in float32, and keeps all the bits of float32 #splitk", function()
       for _, dtype in ipairs({ "float16", "bfloat16" }) do
         local ones = T.ones({ 8, 8192 }, { dtype = dtype, device = device })
         assert.close(array.repeated(64, 8192), ones:matmul(ones:transpose()), 0)
